@@ -1,0 +1,1 @@
+"""A search engine for archives of line drawings."""

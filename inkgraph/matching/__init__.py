@@ -1,0 +1,1 @@
+"""From an example to ranked regions: candidates, verification and ranking."""

@@ -1,0 +1,41 @@
+"""What searches return."""
+
+from dataclasses import dataclass
+
+from inkgraph.sheet import Box
+
+
+@dataclass(frozen=True)
+class Hit:
+    """One occurrence of an example. Boxes and scales are in source units."""
+
+    query: str
+    rank: int
+    document: str
+    page: int
+    box: Box
+    score: float  # 0 to 1, with the same meaning for every example
+    angle: float  # degrees counter-clockwise as displayed, 0 to 360, applied after mirroring
+    scale: float  # page units per example unit; the geometric mean where the symbol is stretched
+    mirrored: bool  # flipped left to right
+    accepted: bool  # the score passes the acceptance score; otherwise the hit is doubtful
+    tag: str | None  # the nearest real text
+    page_id: int  # `Page.id` in Cypher
+
+
+@dataclass(frozen=True)
+class Results:
+    """Hits by query and then by rank. `complete` is false when a limit cut the search."""
+
+    hits: tuple[Hit, ...]
+    complete: bool
+
+
+@dataclass(frozen=True)
+class Count:
+    """Every accepted occurrence of a legend's symbols, and apart from them the doubtful ones."""
+
+    symbols: tuple[str, ...]
+    hits: tuple[Hit, ...]
+    doubtful: tuple[Hit, ...]
+    complete: bool
