@@ -1,0 +1,190 @@
+"""PDF pages, vector, scanned or both, rendered by PDFium."""
+
+import ctypes
+import math
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from inkgraph.ingest.readers.limits import MAX_NESTING, MAX_PIXELS, MAX_SHAPES, Refusal, check
+from inkgraph.ingest.readers.pdf_text import page_texts
+from inkgraph.ingest.readers.pixels import (
+    PEN,
+    SYMBOL_SHAPES,
+    Pixels,
+    assemble,
+    dark_on_white,
+    ink_box,
+    symbol_window,
+)
+from inkgraph.sheet import Box, Placement, Sheet
+
+_POINTS_PER_INCH = 72
+_A3, _A0 = 842 * 1191, 2384 * 3370  # Areas in square points.
+_DPI_AT_A3, _DPI_AT_A0 = 400, 300
+_VECTOR_PIXELS = 300_000_000  # Holds 300 dpi up to twice A0.
+_VECTOR_SIDE = 48_000  # PDFium bends lines that reach more than 50,000 pixels away.
+_COLOUR_PIXELS = 200_000_000
+_BAND_PIXELS = 32_000_000
+
+
+@dataclass
+class _Contents:
+    """What a page draws, as far as it bears on the resolution."""
+
+    shapes: int = 0
+    paths: list[tuple[Any, float]] = field(default_factory=list)  # With points per unit of their own.
+    image_area: float = 0.0
+    scan_scale: float = 0.0  # Pixels per point of the finest large image.
+
+
+def count_pages(path: Path) -> int:
+    with _opened(path) as document:
+        return len(document)
+
+
+def read_page(path: Path, number: int) -> Sheet:
+    with _opened(path) as document:
+        page = _page(document, number)
+        return replace(_whole_page(page, _survey(page)), texts=page_texts(page))
+
+
+def read_example(path: Path) -> Sheet:
+    with _opened(path) as document:
+        page = _page(document, 1)
+        contents = _survey(page)
+        sheet = _whole_page(page, contents)
+        if 0 < contents.shapes <= SYMBOL_SHAPES and sheet.pixels.ndim == 2 and (ink := ink_box(sheet.pixels)):
+            page = _page(document, 1)  # Afresh, for the hairlines were widened to suit the whole page.
+            sheet = _vector_sheet(page, _survey(page), *symbol_window(sheet.placement.box(ink)))
+        return replace(sheet, texts=page_texts(page))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[pdfium.PdfDocument]:
+    try:
+        document = pdfium.PdfDocument(path)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise Refusal("encrypted: save a copy without the password") from error
+        raise Refusal("truncated, damaged or not a PDF") from error
+    with closing(document):
+        document.init_forms()
+        yield document
+
+
+def _page(document: pdfium.PdfDocument, number: int) -> pdfium.PdfPage:
+    if not 1 <= number <= len(document):
+        raise Refusal(f"it has no page {number}")
+    return document[number - 1]
+
+
+def _survey(page: pdfium.PdfPage) -> _Contents:
+    contents = _Contents()
+    page_area = math.prod(page.get_size())
+    width, height = ctypes.c_uint(), ctypes.c_uint()
+    for item, kind, area in _walk(page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject):
+        if kind == raw.FPDF_PAGEOBJ_IMAGE:
+            raw.FPDFImageObj_GetImagePixelSize(item, width, height)
+            check(width.value * height.value, MAX_PIXELS, "pixels in an image")
+            contents.image_area += area
+            if area > page_area / 100:
+                contents.scan_scale = max(contents.scan_scale, math.sqrt(width.value * height.value / area))
+        elif kind == raw.FPDF_PAGEOBJ_PATH:
+            contents.shapes += 1
+            contents.paths.append((item, math.sqrt(area)))
+        elif raw.FPDFTextObj_GetTextRenderMode(item) != raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+            contents.shapes += 1
+    check(contents.shapes, MAX_SHAPES, "shapes on a page")
+    return contents
+
+
+def _walk(
+    parent: Any, count: Callable[..., int], child: Callable[..., Any], area: float = 1.0, depth: int = 0
+) -> Iterator[tuple[Any, int, float]]:
+    """Each object, those in forms too, with its kind and the area on the page of its unit square.
+
+    This goes through PDFium's own calls: a plan has 100,000 objects, and their wrappers are slow.
+    """
+    check(depth, MAX_NESTING, "forms within forms")
+    matrix = raw.FS_MATRIX()
+    for index in range(count(parent)):
+        item = child(parent, index)
+        kind = raw.FPDFPageObj_GetType(item)
+        placed = raw.FPDFPageObj_GetMatrix(item, matrix)
+        own_area = area * abs(matrix.a * matrix.d - matrix.b * matrix.c) if placed else area
+        if kind == raw.FPDF_PAGEOBJ_FORM:
+            yield from _walk(
+                item, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, own_area, depth + 1
+            )
+        else:
+            yield item, kind, own_area
+
+
+def _whole_page(page: pdfium.PdfPage, contents: _Contents) -> Sheet:
+    width, height = page.get_size()
+    window, area = (0, 0, width, height), width * height
+    scale = _vector_scale(width, height)
+    if contents.image_area < area / 2 or not contents.scan_scale:
+        return _vector_sheet(page, contents, window, scale)
+    scale = max(contents.scan_scale, scale if contents.shapes else 0)
+    scale = min(scale, math.sqrt(MAX_PIXELS / area))
+    _widen_hairlines(contents, scale)
+    pixels = _render(page, window, scale, lambda colour: colour, grey=area * scale**2 > _COLOUR_PIXELS)
+    return Sheet(pixels, _frame(page, window, scale)[0], units="pt")
+
+
+def _vector_scale(width: float, height: float) -> float:
+    """Pixels per point. Large sheets have larger symbols, but one of 2 mm still gets 24 pixels."""
+    dpi = np.interp(math.log(width * height), np.log([_A3, _A0]), [_DPI_AT_A3, _DPI_AT_A0])
+    within_budget = math.sqrt(_VECTOR_PIXELS / (width * height))
+    return min(float(dpi) / _POINTS_PER_INCH, within_budget, _VECTOR_SIDE / max(width, height))
+
+
+def _vector_sheet(page: pdfium.PdfPage, contents: _Contents, window: Box, scale: float) -> Sheet:
+    _widen_hairlines(contents, scale)
+    pixels = dark_on_white(lambda to_grey: _render(page, window, scale, to_grey))
+    return Sheet(pixels, _frame(page, window, scale)[0], units="pt")
+
+
+def _widen_hairlines(contents: _Contents, scale: float) -> None:
+    """PDFium draws a hairline one pixel wide, which smoothing leaves half grey."""
+    width = ctypes.c_float()
+    for path, points_per_unit in contents.paths:
+        raw.FPDFPageObj_GetStrokeWidth(path, width)
+        if points_per_unit and width.value * points_per_unit * scale < PEN:
+            raw.FPDFPageObj_SetStrokeWidth(path, PEN / (points_per_unit * scale))
+
+
+def _frame(page: pdfium.PdfPage, window: Box, scale: float) -> tuple[Placement, tuple[int, ...]]:
+    """The window on the grid of the whole page's pixels: its placement, and its box in them."""
+    sx, sy = (side / max(1, round(side * scale)) for side in page.get_size())
+    left, top, right, bottom = (round(edge) for edge in Placement(sx, sy).inverse().box(window))
+    return Placement(sx, sy, left * sx, top * sy), (left, top, right, bottom)
+
+
+def _render(
+    page: pdfium.PdfPage, window: Box, scale: float, convert: Callable[[Pixels], Pixels], grey: bool = False
+) -> Pixels:
+    left, top, right, bottom = _frame(page, window, scale)[1]
+    page_size = [max(1, round(side * scale)) for side in page.get_size()]
+    layout = raw.FPDFBitmap_Gray if grey else raw.FPDFBitmap_BGR
+    flags = raw.FPDF_ANNOT | (0 if grey else raw.FPDF_REVERSE_BYTE_ORDER)
+
+    def band(first: int, last: int) -> Pixels:
+        bitmap = pdfium.PdfBitmap.new_native(right - left, last - first, layout)
+        rows = bitmap.to_numpy()
+        rows.fill(255)
+        view = (bitmap, page, -left, -top - first, *page_size, 0, flags)
+        raw.FPDF_RenderPageBitmap(*view)
+        if page.formenv:
+            raw.FPDF_FFLDraw(page.formenv, *view)
+        return convert(rows)
+
+    return assemble(right - left, bottom - top, _BAND_PIXELS, band)
