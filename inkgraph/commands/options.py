@@ -1,0 +1,19 @@
+"""The options and exit statuses that commands share."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+FAILED = 1
+PARTLY_FAILED = 3  # done, but some files failed. Typer gives 2 for wrong usage.
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+
+
+ArchiveOption = Annotated[str, typer.Option("--archive", metavar="NAME", help="The archive to work on.")]
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the results.")]

@@ -1,0 +1,130 @@
+"""The connection to Neo4j, be it the managed server or the one that NEO4J_URI names."""
+
+import logging
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Self, TypeVar
+
+from neo4j import Driver, GraphDatabase, ManagedTransaction, Record, RoutingControl, Session
+from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavailable, SessionExpired
+
+from inkgraph.errors import DatabaseError
+
+OLDEST_VERSION = (5, 26)
+RETRY_TIME = 15  # seconds: enough for a cluster to elect a leader
+
+Result = TypeVar("Result")
+
+# The driver logs each retry, which would otherwise reach the terminal.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+class Database:
+    """One database, usable from any thread.
+
+    All work runs in managed transactions, which the driver routes and retries, so it must be safe to repeat.
+    They share their bookmarks: a read sees every earlier write, whichever member of a cluster serves it.
+    """
+
+    def __init__(self, uri: str, auth: tuple[str, str] | None, name: str | None = None) -> None:
+        self.uri = uri
+        self.name = name
+        with self._explained():
+            self._driver: Driver = GraphDatabase.driver(
+                uri,
+                auth=auth,
+                fetch_size=-1,
+                max_transaction_retry_time=RETRY_TIME,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        try:
+            self.version = self._supported_version()
+        except DatabaseError:
+            self.close()
+            raise
+
+    @classmethod
+    def connect(cls) -> Self:
+        """Connect to NEO4J_URI, or else to the managed server, which is started if need be."""
+        if uri := os.environ.get("NEO4J_URI"):
+            password = os.environ.get("NEO4J_PASSWORD")
+            auth = (os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None
+            return cls(uri, auth, os.environ.get("NEO4J_DATABASE") or None)
+
+        from inkgraph.cypher.server import Server
+
+        server = Server()
+        return cls(server.start().uri, server.auth, "neo4j")
+
+    def read(self, statement: str, /, **parameters: Any) -> list[Record]:
+        """Run one statement that only reads."""
+        return self._execute(statement, parameters, RoutingControl.READ)
+
+    def write(self, statement: str, /, **parameters: Any) -> list[Record]:
+        """Run one statement in a transaction of its own."""
+        return self._execute(statement, parameters, RoutingControl.WRITE)
+
+    def reading(self, work: Callable[[ManagedTransaction], Result]) -> Result:
+        """Call `work` in a transaction that only reads."""
+        with self.session() as session:
+            return session.execute_read(work)
+
+    def writing(self, work: Callable[[ManagedTransaction], Result]) -> Result:
+        """Call `work` in a transaction, which is committed if it returns and undone if it raises."""
+        with self.session() as session:
+            return session.execute_write(work)
+
+    @contextmanager
+    def session(self, **options: Any) -> Iterator[Session]:
+        """A session of the driver that shares this connection's bookmarks and error messages."""
+        bookmarks = self._driver.execute_query_bookmark_manager
+        with (
+            self._explained(),
+            self._driver.session(database=self.name, bookmark_manager=bookmarks, **options) as session,
+        ):
+            yield session
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _execute(self, statement: str, parameters: dict[str, Any], routing: RoutingControl) -> list[Record]:
+        with self._explained():
+            return self._driver.execute_query(
+                statement, parameters, routing_=routing, database_=self.name, result_transformer_=list
+            )
+
+    def _supported_version(self) -> str:
+        with self._explained():
+            agent = self._driver.get_server_info().agent
+        version = agent.removeprefix("Neo4j/")
+        if tuple(map(int, re.findall(r"\d+", version))) < OLDEST_VERSION:
+            oldest = ".".join(map(str, OLDEST_VERSION))
+            raise DatabaseError(f"{self.uri} runs {agent}, and inkgraph needs Neo4j {oldest} or later.")
+        return version
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except AuthError as error:
+            raise DatabaseError(
+                f"Neo4j at {self.uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from error
+        except (ServiceUnavailable, SessionExpired) as error:
+            raise DatabaseError(
+                f"Cannot reach Neo4j at {self.uri}: {error}\n"
+                "Run the command again, which restarts the managed server, or check NEO4J_URI if you set it."
+            ) from error
+        except Neo4jError as error:
+            raise DatabaseError(f"Neo4j: {error.message}") from error
+        except DriverError as error:
+            raise DatabaseError(f"Neo4j at {self.uri}: {error}") from error

@@ -1,0 +1,177 @@
+"""The managed server: a private Neo4j that starts on demand and outlives the command that started it."""
+
+import json
+import logging
+import os
+import secrets
+import socket
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import psutil
+from platformdirs import user_data_path
+
+from inkgraph.errors import DatabaseError
+
+USERNAME = "neo4j"
+START_TIMEOUT = 600  # seconds; a start after a crash replays the transaction log first
+STOP_TIMEOUT = 120
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Instance:
+    """One run of the server."""
+
+    pid: int
+    port: int
+    ready: bool
+
+    @property
+    def uri(self) -> str:
+        return f"bolt://127.0.0.1:{self.port}"
+
+
+class Server:
+    """The server that keeps its data in `home`, by default INKGRAPH_HOME or the user's data folder."""
+
+    def __init__(self, home: Path | None = None) -> None:
+        home = home or Path(os.environ.get("INKGRAPH_HOME") or user_data_path("inkgraph"))
+        self.folder = home.expanduser().resolve() / "neo4j"
+        self.password_file = self.folder / "password"
+        self.log_file = self.folder / "console.log"
+        self._instance_file = self.folder / "instance.json"
+
+    @property
+    def auth(self) -> tuple[str, str]:
+        return USERNAME, self.password_file.read_text()
+
+    def running(self) -> Instance | None:
+        """The instance that is running or starting now, if any."""
+        instance = self._last_instance()
+        return instance if instance and self._process(instance) else None
+
+    def start(self) -> Instance:
+        """Return the running instance, after starting one if need be."""
+        instance = self.running()
+        if instance and instance.ready:
+            return instance
+        with self._exclusive():
+            return self._start()
+
+    def stop(self) -> bool:
+        """Shut down cleanly, and say whether there was anything to stop."""
+        with self._exclusive():
+            return self._stop()
+
+    @contextmanager
+    def offline(self) -> Iterator[None]:
+        """Keep the server stopped and other commands waiting, then restart it if it was running."""
+        with self._exclusive():
+            was_running = self._stop()
+            self._prepare()
+            try:
+                yield
+            finally:
+                if was_running:
+                    self._start()
+
+    @contextmanager
+    def _exclusive(self) -> Iterator[None]:
+        from filelock import FileLock
+
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(self.folder / "instance.lock"):
+            yield
+
+    def _start(self) -> Instance:
+        instance = self.running() or self._launch()
+        if not instance.ready:
+            self._await(instance)
+            instance = self._record(replace(instance, ready=True))
+            log.info("Neo4j is running at %s, and stays so until `inkgraph db stop`.", instance.uri)
+        return instance
+
+    def _stop(self) -> bool:
+        instance = self._last_instance()
+        if not instance or not (process := self._process(instance)):
+            return False
+        self._record(replace(instance, ready=False))
+        process.terminate()
+        deadline = time.monotonic() + STOP_TIMEOUT
+        while not _has_ended(process):
+            if time.monotonic() > deadline:
+                raise DatabaseError(f"Neo4j (process {instance.pid}) does not stop. See {self.log_file}.")
+            time.sleep(0.05)
+        return True
+
+    def _prepare(self) -> int:
+        """Write the settings and, the first time, a password. Returns the port to listen on."""
+        from inkgraph.cypher import java
+
+        last = self._last_instance()
+        port = _free_port(preferred=last.port if last else 0)
+        java.configure(self.folder, port)
+        if not self.password_file.exists():
+            draft = self.password_file.with_suffix(".new")
+            draft.touch(mode=0o600)
+            draft.write_text(secrets.token_hex(24))
+            # Passed in a file, the password stays out of the process list.
+            java.admin(self.folder, "dbms", "set-initial-password", f"@{draft.name}")
+            draft.replace(self.password_file)
+        return port
+
+    def _launch(self) -> Instance:
+        from inkgraph.cypher import java
+
+        log.info("Starting Neo4j in %s", self.folder)
+        port = self._prepare()
+        return self._record(Instance(java.launch_server(self.folder, self.log_file), port, ready=False))
+
+    def _await(self, instance: Instance) -> None:
+        deadline = time.monotonic() + START_TIMEOUT
+        while b"Started." not in (output := self.log_file.read_bytes()):
+            if _has_ended(psutil.Process(instance.pid)) or time.monotonic() > deadline:
+                raise DatabaseError(f"Neo4j did not start. See {self.log_file}.\n{output[-500:]!r}")
+            time.sleep(0.05)
+
+    def _process(self, instance: Instance) -> psutil.Process | None:
+        """The instance's process, unless it has ended or its id now belongs to another program."""
+        with suppress(psutil.Error):
+            process = psutil.Process(instance.pid)
+            if f"--home-dir={self.folder}" in process.cmdline():
+                return process
+        return None
+
+    def _last_instance(self) -> Instance | None:
+        try:
+            return Instance(**json.loads(self._instance_file.read_text()))
+        except (FileNotFoundError, json.JSONDecodeError):
+            return None
+
+    def _record(self, instance: Instance) -> Instance:
+        draft = self._instance_file.with_suffix(".new")
+        draft.write_text(json.dumps(asdict(instance)))
+        draft.replace(self._instance_file)
+        return instance
+
+
+def _has_ended(process: psutil.Process) -> bool:
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+    except psutil.NoSuchProcess:
+        return True
+
+
+def _free_port(preferred: int) -> int:
+    """The port of the last run if it is free, so that other tools' saved connections keep working."""
+    try:
+        probe = socket.create_server(("127.0.0.1", preferred))
+    except OSError:
+        probe = socket.create_server(("127.0.0.1", 0))
+    with probe:
+        return probe.getsockname()[1]
