@@ -77,11 +77,11 @@ def _turn_pages(image: Image.Image) -> Iterator[int]:
 
 def _pixel_aspect(image: Image.Image) -> float:
     """The height of a pixel of the upright picture over its width. A fax has tall ones."""
-    across, down = image.info.get("dpi", (1, 1))
+    across, down = map(float, image.info.get("dpi", (1, 1)))
     if not isinstance(image, tiff.TiffImageFile) or not (across > 1 and down > 1):
         return 1.0
     on_its_side = image.tag_v2.get(Tag.Orientation, 1) > 4
-    return float(down / across if on_its_side else across / down)
+    return down / across if on_its_side else across / down
 
 
 def _with_square_pixels(sheet: Sheet, aspect: float) -> Sheet:
