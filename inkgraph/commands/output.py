@@ -30,9 +30,22 @@ def print_rows(rows: Sequence[Row], format: Format, columns: Sequence[str] | Non
         (_print_csv if format is Format.CSV else _print_table)(columns, cells)
 
 
-def print_json(value: Any) -> None:
-    """Print strict JSON, in which numbers that are not finite become null."""
-    print(json.dumps(_finite(value), default=str))
+def print_json(value: Any, default: Callable[[Any], Any] = str) -> None:
+    """Print strict JSON, with null for numbers that are not finite. `default` converts other types."""
+
+    def strict(value: Any) -> Any:
+        match value:
+            case float():
+                return value if math.isfinite(value) else None
+            case str() | int() | None:
+                return value
+            case Mapping():
+                return {key: strict(item) for key, item in value.items()}
+            case list() | tuple():
+                return [strict(item) for item in value]
+        return strict(default(value))
+
+    print(json.dumps(strict(value)))
 
 
 def note(message: str) -> None:
@@ -91,11 +104,3 @@ def _text(value: Any) -> str:
 
 def _printable(text: str) -> str:
     return UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
-
-
-def _finite(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {key: _finite(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_finite(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

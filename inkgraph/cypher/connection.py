@@ -15,6 +15,13 @@ from inkgraph.errors import DatabaseError
 OLDEST_VERSION = (5, 26)
 RETRY_TIME = 15  # seconds: enough for a cluster to elect a leader
 
+EXPLANATIONS = {
+    "Neo.ClientError.Statement.AccessMode": "The statement would change the database, which needs --write.",
+    "Neo.ClientError.Transaction.TransactionTimedOutClientConfiguration": (
+        "The statement ran out of time and was stopped. Allow it more with --timeout."
+    ),
+}
+
 Result = TypeVar("Result")
 
 # The driver logs each retry, which would otherwise reach the terminal.
@@ -54,10 +61,10 @@ class Database:
             auth = (os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None
             return cls(uri, auth, os.environ.get("NEO4J_DATABASE") or None)
 
-        from inkgraph.cypher.server import Server
+        from inkgraph.cypher.server import DATABASE, Server
 
         server = Server()
-        return cls(server.start().uri, server.auth, "neo4j")
+        return cls(server.start().uri, server.auth, DATABASE)
 
     def read(self, statement: str, /, **parameters: Any) -> list[Record]:
         """Run one statement that only reads."""
@@ -125,6 +132,8 @@ class Database:
                 "Run the command again, which restarts the managed server, or check NEO4J_URI if you set it."
             ) from error
         except Neo4jError as error:
-            raise DatabaseError(f"Neo4j: {error.message}") from error
+            raise DatabaseError(EXPLANATIONS.get(error.code) or f"Neo4j: {error.message}") from error
+        except (OverflowError, UnicodeEncodeError) as error:
+            raise DatabaseError(f"Neo4j takes only 64-bit integers and valid Unicode: {error}") from error
         except DriverError as error:
             raise DatabaseError(f"Neo4j at {self.uri}: {error}") from error

@@ -10,6 +10,7 @@ import requests
 from filelock import FileLock
 from jgo.constants import MAVEN_CENTRAL_URL
 from platformdirs import user_cache_path
+from requests.adapters import HTTPAdapter, Retry
 from rich.console import Console
 from rich.progress import track
 
@@ -17,7 +18,8 @@ from inkgraph.errors import DatabaseError
 
 VERSION = "5.26.30"
 LOCK = Path(__file__).with_name("neo4j.lock")  # lines of "SHA-256  path in a Maven repository"
-CONNECTIONS = 8
+THREADS = 8
+RETRIES = Retry(total=3, backoff_factor=0.2, status_forcelist=(429, 500, 502, 503, 504))
 PATIENCE = 30  # seconds of silence from the repository
 
 
@@ -37,9 +39,10 @@ def download(repository: str, sums: dict[str, str], folder: Path) -> None:
     if not _missing(sums, folder):
         return
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "download.lock"), ThreadPoolExecutor(CONNECTIONS) as pool:
+    with FileLock(folder / "download.lock"), requests.Session() as web, ThreadPoolExecutor(THREADS) as pool:
+        web.mount(repository, HTTPAdapter(max_retries=RETRIES))
         jars = _missing(sums, folder)
-        fetched = pool.map(partial(_fetch, repository, folder), jars, jars.values())
+        fetched = pool.map(partial(_fetch, web, repository, folder), jars, jars.values())
         for _ in track(fetched, f"Downloading Neo4j {VERSION}", len(jars), console=Console(stderr=True)):
             pass
 
@@ -56,11 +59,11 @@ def _target(folder: Path, path: str) -> Path:
     return folder / PurePosixPath(path).name
 
 
-def _fetch(repository: str, folder: Path, path: str, digest: str) -> None:
+def _fetch(web: requests.Session, repository: str, folder: Path, path: str, digest: str) -> None:
     target = _target(folder, path)
     draft = target.with_suffix(".part")
     try:
-        response = requests.get(f"{repository.rstrip('/')}/{path}", timeout=PATIENCE)
+        response = web.get(f"{repository.rstrip('/')}/{path}", timeout=PATIENCE)
         response.raise_for_status()
         draft.write_bytes(response.content)
         if sha256(draft) != digest:

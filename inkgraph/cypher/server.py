@@ -16,9 +16,10 @@ from platformdirs import user_data_path
 
 from inkgraph.errors import DatabaseError
 
-USERNAME = "neo4j"
+USERNAME = DATABASE = "neo4j"
 START_TIMEOUT = 600  # seconds; a start after a crash replays the transaction log first
 STOP_TIMEOUT = 120
+POLL_INTERVAL = 0.05
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +74,6 @@ class Server:
         """Keep the server stopped and other commands waiting, then restart it if it was running."""
         with self._exclusive():
             was_running = self._stop()
-            self._prepare()
             try:
                 yield
             finally:
@@ -103,41 +103,35 @@ class Server:
         self._record(replace(instance, ready=False))
         process.terminate()
         deadline = time.monotonic() + STOP_TIMEOUT
-        while not _has_ended(process):
+        while not _has_ended(instance.pid):
             if time.monotonic() > deadline:
                 raise DatabaseError(f"Neo4j (process {instance.pid}) does not stop. See {self.log_file}.")
-            time.sleep(0.05)
+            time.sleep(POLL_INTERVAL)
         return True
-
-    def _prepare(self) -> int:
-        """Write the settings and, the first time, a password. Returns the port to listen on."""
-        from inkgraph.cypher import java
-
-        last = self._last_instance()
-        port = _free_port(preferred=last.port if last else 0)
-        java.configure(self.folder, port)
-        if not self.password_file.exists():
-            draft = self.password_file.with_suffix(".new")
-            draft.touch(mode=0o600)
-            draft.write_text(secrets.token_hex(24))
-            # Passed in a file, the password stays out of the process list.
-            java.admin(self.folder, "dbms", "set-initial-password", f"@{draft.name}")
-            draft.replace(self.password_file)
-        return port
 
     def _launch(self) -> Instance:
         from inkgraph.cypher import java
 
         log.info("Starting Neo4j in %s", self.folder)
-        port = self._prepare()
+        last = self._last_instance()
+        port = _free_port(preferred=last.port if last else 0)
+        java.configure(self.folder, port)
+        if not self.password_file.exists():
+            _write_private(self.password_file, secrets.token_hex(24))
+        if not (self.folder / "data" / "databases" / "system").exists():  # where Neo4j keeps its users
+            # Passed as a file, the password stays out of the process list.
+            java.admin(self.folder, "dbms", "set-initial-password", f"@{self.password_file.name}")
         return self._record(Instance(java.launch_server(self.folder, self.log_file), port, ready=False))
 
     def _await(self, instance: Instance) -> None:
+        from inkgraph.cypher.java import last_words
+
         deadline = time.monotonic() + START_TIMEOUT
-        while b"Started." not in (output := self.log_file.read_bytes()):
-            if _has_ended(psutil.Process(instance.pid)) or time.monotonic() > deadline:
-                raise DatabaseError(f"Neo4j did not start. See {self.log_file}.\n{output[-500:]!r}")
-            time.sleep(0.05)
+        while b" Started." not in self.log_file.read_bytes():
+            if _has_ended(instance.pid) or time.monotonic() > deadline:
+                cause = last_words(self.log_file.read_bytes())
+                raise DatabaseError(f"Neo4j did not start. The end of {self.log_file}:\n{cause}")
+            time.sleep(POLL_INTERVAL)
 
     def _process(self, instance: Instance) -> psutil.Process | None:
         """The instance's process, unless it has ended or its id now belongs to another program."""
@@ -154,14 +148,21 @@ class Server:
             return None
 
     def _record(self, instance: Instance) -> Instance:
-        draft = self._instance_file.with_suffix(".new")
-        draft.write_text(json.dumps(asdict(instance)))
-        draft.replace(self._instance_file)
+        _write_private(self._instance_file, json.dumps(asdict(instance)))
         return instance
 
 
-def _has_ended(process: psutil.Process) -> bool:
+def _write_private(file: Path, text: str) -> None:
+    """Replace a file in one step, with one that only this user can read."""
+    draft = file.with_suffix(".new")
+    draft.touch(mode=0o600)
+    draft.write_text(text)
+    draft.replace(file)
+
+
+def _has_ended(pid: int) -> bool:
     try:
+        process = psutil.Process(pid)
         return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
     except psutil.NoSuchProcess:
         return True

@@ -1,0 +1,62 @@
+"""Dump the managed server's database to one file, and load it again."""
+
+import shutil
+from pathlib import Path
+
+from inkgraph.cypher import java
+from inkgraph.cypher.connection import Database
+from inkgraph.cypher.server import DATABASE, Server
+from inkgraph.errors import DatabaseError, InputError
+
+
+def dump(server: Server, file: Path) -> None:
+    """Write every archive to `file`, which appears only when it is whole. The server pauses meanwhile."""
+    if file.exists():
+        raise InputError(file, "it exists already, and a dump overwrites nothing")
+    draft = file.with_name(f"{file.name}.part")
+    try:
+        with draft.open("wb") as output:
+            server.start()  # which recovers from a crash, as the admin tool cannot
+            with server.offline():
+                java.admin(server.folder, "database", "dump", "--to-stdout", DATABASE, stdout=output)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def load(server: Server, file: Path, *, replace: bool = False) -> Path | None:
+    """Make the dump in `file` the server's database. Returns the folder that keeps the replaced one.
+
+    The dump is unpacked beside the database, so a damaged one changes nothing.
+    """
+    data, replaced = server.folder / "data", server.folder / "replaced"
+    if not replace and data.exists() and _holds_data(server):
+        raise DatabaseError(
+            "The database is not empty. Pass --replace to swap all its archives for the dump."
+        )
+    with server.offline():
+        staging = server.folder / "staging"
+        try:
+            _unpack(file, staging)
+            if had_data := data.exists():
+                shutil.rmtree(replaced, ignore_errors=True)
+                data.rename(replaced)
+            (staging / "data").rename(data)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+    return replaced if had_data else None
+
+
+def _holds_data(server: Server) -> bool:
+    with Database(server.start().uri, server.auth, DATABASE) as database:
+        return bool(database.read("MATCH (n) RETURN 1 LIMIT 1"))
+
+
+def _unpack(file: Path, home: Path) -> None:
+    shutil.rmtree(home, ignore_errors=True)  # left by a load that was killed
+    java.configure(home)
+    with file.open("rb") as source:
+        try:
+            java.admin(home, "database", "load", "--from-stdin", DATABASE, stdin=source)
+        except DatabaseError as error:
+            raise InputError(file, f"it cannot be loaded, and the database is unchanged. {error}") from error
