@@ -30,8 +30,9 @@ def floor_plan(seed: int, hollow: bool = False) -> Drawing:
     rooms = _divide((MARGIN, MARGIN, WIDTH - MARGIN, HEIGHT - MARGIN), random)
     _build_walls(drawing, rooms, hollow)
     floors = [(x0 + HALF_WALL, y0 + HALF_WALL, x1 - HALF_WALL, y1 - HALF_WALL) for x0, y0, x1, y1 in rooms]
+    _hang_door(drawing, floors[0], random, entrance=True)
     for floor in floors:
-        _hang_door(drawing, floor, random)
+        _hang_door(drawing, floor, random, entrance=False)
     for floor, use in zip(floors, np.resize(random.permutation(list(ROOMS)), len(floors)), strict=True):
         for name in ROOMS[use]:
             _furnish(drawing, floor, name, random)
@@ -82,7 +83,8 @@ def _against_a_wall(floor: Box, name: str, random: np.random.Generator) -> Pose:
     return replace(pose, x=x, y=y)
 
 
-def _hang_door(drawing: Drawing, floor: Box, random: np.random.Generator) -> None:
+def _hang_door(drawing: Drawing, floor: Box, random: np.random.Generator, entrance: bool) -> None:
+    """Open a doorway in an outer wall if it is the entrance, and otherwise in an inner one."""
     door = SYMBOLS["door"]
     for _ in range(20):
         pose = _against_a_wall(floor, "door", random)
@@ -90,6 +92,10 @@ def _hang_door(drawing: Drawing, floor: Box, random: np.random.Generator) -> Non
         outward = -1j * turn(pose.angle)
         hinge, latch = posed.lines[0][1], posed.lines[-1][1]
         doorway = np.array([hinge, latch]) + np.array([[0], [2 * HALF_WALL - LINE_WIDTH]]) * outward
+        behind = doorway[1, 0]
+        indoors = MARGIN < behind.real < WIDTH - MARGIN and MARGIN < behind.imag < HEIGHT - MARGIN
+        if indoors == entrance:
+            continue
         if drawing.is_clear(bounds(posed.points), margin=40) and _is_plain_wall(drawing, doorway[1], outward):
             _paint(drawing, bounds(doorway.ravel()), LINE_WIDTH / 2, 255)
             drawing.draw(Symbol("jambs", list(doorway.T)))
