@@ -99,3 +99,30 @@ class Extraction:
     dual: DualGraph
     hierarchy: Hierarchy
     postings: Postings
+
+
+@dataclass(frozen=True)
+class Paths:
+    """Sets of segments, end to end: path p is `segments[starts[p]:starts[p + 1]]`."""
+
+    segments: Floats  # (s, 4)
+    starts: Indices  # (p + 1,)
+
+
+@dataclass(frozen=True)
+class Tracing:
+    """A picture's strokes and how they group. Pages and examples are traced alike."""
+
+    ink: Ink
+    graph: StrokeGraph
+    lines: Floats  # (m, 4) the whole straight line that each stroke is part of
+    component: Indices  # (m,) the connected piece that each stroke is part of
+    paths: Paths
+
+
+@dataclass(frozen=True)
+class Example:
+    """A picture of a symbol, traced in each of the ways in which a page might show it."""
+
+    source: str  # what to call it in messages
+    tracings: tuple[Tracing, ...]  # the first keeps the most detail
