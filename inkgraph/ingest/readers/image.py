@@ -12,7 +12,7 @@ from PIL import TiffImagePlugin as tiff
 from PIL.ExifTags import Base as Tag
 
 from inkgraph.ingest.readers.limits import MAX_PAGES, MAX_PIXELS, Refusal, check
-from inkgraph.ingest.readers.pixels import Pixels, assemble
+from inkgraph.ingest.readers.pixels import Pixels, assemble, ground_for
 from inkgraph.sheet import Placement, Sheet
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow's guard refuses an A0 scan; MAX_PIXELS takes its place.
@@ -21,7 +21,6 @@ _FORMATS = ("TIFF", "PNG", "JPEG", "BMP", "WEBP")
 _BAND_PIXELS = 4_000_000
 _COLOUR_PIXELS = 200_000_000  # A colour picture with more is halved: A0 then still has 300 dpi.
 _SAMPLE_SIDE = 1000
-_WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
 
 
 def count_pages(path: Path) -> int:
@@ -112,7 +111,7 @@ def _converter(image: Image.Image) -> Callable[[Image.Image], Image.Image]:
         white = _white_level(np.asarray(_sample(image)))
         return lambda part: _eight_bits(part, white)
     if image.has_transparency_data:
-        ground = _ground(np.asarray(_sample(image).convert("RGBA")))
+        ground = ground_for(np.asarray(_sample(image).convert("RGBA")))
         return lambda part: _laid_on(ground, part)
     return lambda part: part.convert("L" if image.mode in ("1", "L") else "RGB")
 
@@ -134,20 +133,6 @@ def _eight_bits(part: Image.Image, white: float) -> Image.Image:
     if "transparency" in part.info:
         grey[values == part.info["transparency"]] = 255
     return Image.fromarray(grey)
-
-
-def _ground(rgba: Pixels) -> tuple[int, ...]:
-    """The colour to show through transparency, so that the ink stands out and no false edge does."""
-    alpha = rgba[..., 3]
-    visible = rgba[alpha > alpha.max() // 2][:, :3]
-    if not len(visible):
-        return _WHITE
-    covered = len(visible) / alpha.size
-    darkest, brightest = visible.min(axis=1), visible.max(axis=1)
-    if covered > 0.8 and np.ptp(brightest) > 64:  # A cut-out that brings its own paper.
-        return tuple(int(level) for level in np.median(visible, axis=0))
-    white_lines = covered < 0.5 and np.mean(darkest > 200) > 0.1 and np.mean(brightest < 128) < 0.01
-    return _BLACK if white_lines or (covered < 1 and darkest.min() > 200) else _WHITE
 
 
 def _laid_on(ground: tuple[int, ...], part: Image.Image) -> Image.Image:

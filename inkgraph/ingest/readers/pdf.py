@@ -12,18 +12,20 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from inkgraph.ingest.readers.framing import SYMBOL_SHAPES, View, symbol_view
 from inkgraph.ingest.readers.limits import MAX_NESTING, MAX_PIXELS, MAX_SHAPES, Refusal, check
 from inkgraph.ingest.readers.pdf_text import page_texts
 from inkgraph.ingest.readers.pixels import (
     PEN,
-    SYMBOL_SHAPES,
+    WASH_OPACITY,
+    WASH_SIDE,
     Pixels,
     assemble,
     dark_on_white,
     ink_box,
-    symbol_window,
+    is_bright_colour,
 )
-from inkgraph.sheet import Box, Placement, Sheet
+from inkgraph.sheet import Box, Sheet
 
 _POINTS_PER_INCH = 72
 _A3, _A0 = 842 * 1191, 2384 * 3370  # Areas in square points.
@@ -62,7 +64,7 @@ def read_example(path: Path) -> Sheet:
         sheet = _whole_page(page, contents)
         if 0 < contents.shapes <= SYMBOL_SHAPES and sheet.pixels.ndim == 2 and (ink := ink_box(sheet.pixels)):
             page = _page(document, 1)  # Afresh, for the hairlines were widened to suit the whole page.
-            sheet = _vector_sheet(page, _survey(page), *symbol_window(sheet.placement.box(ink)))
+            sheet = _vector_sheet(page, _survey(page), symbol_view(sheet.placement.box(ink)))
         return replace(sheet, texts=page_texts(page))
 
 
@@ -83,6 +85,10 @@ def _page(document: pdfium.PdfDocument, number: int) -> pdfium.PdfPage:
     if not 1 <= number <= len(document):
         raise Refusal(f"it has no page {number}")
     return document[number - 1]
+
+
+def _page_box(page: pdfium.PdfPage) -> Box:
+    return 0, 0, page.get_width(), page.get_height()
 
 
 def _survey(page: pdfium.PdfPage) -> _Contents:
@@ -129,28 +135,27 @@ def _walk(
 
 def _whole_page(page: pdfium.PdfPage, contents: _Contents) -> Sheet:
     width, height = page.get_size()
-    window, area = (0, 0, width, height), width * height
-    scale = _vector_scale(width, height)
+    area, scale = width * height, _vector_scale(width, height)
     if contents.image_area < area / 2 or not contents.scan_scale:
-        return _vector_sheet(page, contents, window, scale)
+        _fade_washes(contents, scale)
+        return _vector_sheet(page, contents, View(_page_box(page), scale))
     scale = max(contents.scan_scale, scale if contents.shapes else 0)
-    scale = min(scale, math.sqrt(MAX_PIXELS / area))
-    _widen_hairlines(contents, scale)
-    pixels = _render(page, window, scale, lambda colour: colour, grey=area * scale**2 > _COLOUR_PIXELS)
-    return Sheet(pixels, _frame(page, window, scale)[0], units="pt")
+    view = View(_page_box(page), min(scale, math.sqrt(MAX_PIXELS / area)))
+    _widen_hairlines(contents, view.scale)
+    pixels = _render(page, view, None if math.prod(view.size) > _COLOUR_PIXELS else lambda colour: colour)
+    return Sheet(pixels, view.placement, units="pt")
 
 
 def _vector_scale(width: float, height: float) -> float:
-    """Pixels per point. Large sheets have larger symbols, but one of 2 mm still gets 24 pixels."""
+    """Pixels per point. Large sheets get fewer, but a symbol of 2 mm still has 24."""
     dpi = np.interp(math.log(width * height), np.log([_A3, _A0]), [_DPI_AT_A3, _DPI_AT_A0])
     within_budget = math.sqrt(_VECTOR_PIXELS / (width * height))
     return min(float(dpi) / _POINTS_PER_INCH, within_budget, _VECTOR_SIDE / max(width, height))
 
 
-def _vector_sheet(page: pdfium.PdfPage, contents: _Contents, window: Box, scale: float) -> Sheet:
-    _widen_hairlines(contents, scale)
-    pixels = dark_on_white(lambda to_grey: _render(page, window, scale, to_grey))
-    return Sheet(pixels, _frame(page, window, scale)[0], units="pt")
+def _vector_sheet(page: pdfium.PdfPage, contents: _Contents, view: View) -> Sheet:
+    _widen_hairlines(contents, view.scale)
+    return Sheet(dark_on_white(lambda to_grey: _render(page, view, to_grey)), view.placement, units="pt")
 
 
 def _widen_hairlines(contents: _Contents, scale: float) -> None:
@@ -162,29 +167,43 @@ def _widen_hairlines(contents: _Contents, scale: float) -> None:
             raw.FPDFPageObj_SetStrokeWidth(path, PEN / (points_per_unit * scale))
 
 
-def _frame(page: pdfium.PdfPage, window: Box, scale: float) -> tuple[Placement, tuple[int, ...]]:
-    """The window on the grid of the whole page's pixels: its placement, and its box in them."""
-    sx, sy = (side / max(1, round(side * scale)) for side in page.get_size())
-    left, top, right, bottom = (round(edge) for edge in Placement(sx, sy).inverse().box(window))
-    return Placement(sx, sy, left * sx, top * sy), (left, top, right, bottom)
+def _fade_washes(contents: _Contents, scale: float) -> None:
+    """Turn large areas of bright colour, such as marked rooms, into outlines."""
+    fill_mode, stroked = ctypes.c_int(), ctypes.c_int()
+    rgba, edges = [ctypes.c_uint() for _ in range(4)], [ctypes.c_float() for _ in range(4)]
+    for path, _ in contents.paths:
+        if not (raw.FPDFPath_GetDrawMode(path, fill_mode, stroked) and fill_mode.value):
+            continue
+        raw.FPDFPageObj_GetBounds(path, *edges)
+        left, bottom, right, top = (edge.value for edge in edges)
+        if min(right - left, top - bottom) * scale < WASH_SIDE or not raw.FPDFPageObj_GetFillColor(
+            path, *rgba
+        ):
+            continue
+        *colour, alpha = (channel.value for channel in rgba)
+        if is_bright_colour(*colour):
+            raw.FPDFPageObj_SetFillColor(path, *colour, round(alpha * WASH_OPACITY))
+            if not stroked.value:
+                raw.FPDFPageObj_SetStrokeColor(path, *colour, alpha)
+                raw.FPDFPageObj_SetStrokeWidth(path, 0)
+                raw.FPDFPath_SetDrawMode(path, fill_mode, True)
 
 
-def _render(
-    page: pdfium.PdfPage, window: Box, scale: float, convert: Callable[[Pixels], Pixels], grey: bool = False
-) -> Pixels:
-    left, top, right, bottom = _frame(page, window, scale)[1]
-    page_size = [max(1, round(side * scale)) for side in page.get_size()]
-    layout = raw.FPDFBitmap_Gray if grey else raw.FPDFBitmap_BGR
-    flags = raw.FPDF_ANNOT | (0 if grey else raw.FPDF_REVERSE_BYTE_ORDER)
+def _render(page: pdfium.PdfPage, view: View, convert: Callable[[Pixels], Pixels] | None) -> Pixels:
+    """The view, drawn in colour and converted band by band, or without `convert` drawn in grey."""
+    width, height = view.size
+    left, top, right, bottom = map(round, view.placement.inverse().box(_page_box(page)))
+    layout = raw.FPDFBitmap_BGR if convert else raw.FPDFBitmap_Gray
+    flags = raw.FPDF_ANNOT | (raw.FPDF_REVERSE_BYTE_ORDER if convert else 0)
 
     def band(first: int, last: int) -> Pixels:
-        bitmap = pdfium.PdfBitmap.new_native(right - left, last - first, layout)
+        bitmap = pdfium.PdfBitmap.new_native(width, last - first, layout)
         rows = bitmap.to_numpy()
         rows.fill(255)
-        view = (bitmap, page, -left, -top - first, *page_size, 0, flags)
-        raw.FPDF_RenderPageBitmap(*view)
+        arguments = (bitmap, page, left, top - first, right - left, bottom - top, 0, flags)
+        raw.FPDF_RenderPageBitmap(*arguments)
         if page.formenv:
-            raw.FPDF_FFLDraw(page.formenv, *view)
-        return convert(rows)
+            raw.FPDF_FFLDraw(page.formenv, *arguments)
+        return convert(rows) if convert else rows
 
-    return assemble(right - left, bottom - top, _BAND_PIXELS, band)
+    return assemble(width, height, _BAND_PIXELS, band)

@@ -1,6 +1,7 @@
 """What the readers share in putting a page's pixels together."""
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,14 +14,16 @@ Pixels = NDArray[np.uint8]
 PEN = 2.0
 """The thinnest line drawn, in pixels. Smoothed at any angle, it keeps a core of full ink."""
 
-SYMBOL_SIDE = 320
-"""The longer side, in pixels, at which a vector drawing of one symbol is rendered."""
+WASH_SIDE = 200
+"""A coloured fill that is this many pixels across may be a wash behind the drawing."""
 
-SYMBOL_SHAPES = 500
-"""A vector example with more shapes than this is no single symbol, and is rendered like a page."""
+WASH_OPACITY = 0.08
+"""A wash is outlined and drawn this faintly, so that it does not blot out what lies on it."""
 
-MARGIN = 16
-"""The paper, in pixels, around a drawing that brings no page of its own."""
+FONT = Path(__file__).parent / "font" / "Roboto-Regular.ttf"
+"""All DXF and SVG text is set in this, so that a page is the same on every machine."""
+
+_WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
 
 
 def assemble(width: int, height: int, band_pixels: int, band: Callable[[int, int], Pixels]) -> Pixels:
@@ -59,18 +62,29 @@ def dark_on_white(render: Callable[[Callable[[Pixels], Pixels]], Pixels]) -> Pix
     return grey
 
 
+def ground_for(rgba: Pixels) -> tuple[int, ...]:
+    """The colour to show through transparency, so that the ink stands out and no false edge does."""
+    alpha = rgba[..., 3]
+    visible = rgba[alpha > alpha.max() // 2][:, :3]
+    if not len(visible):
+        return _WHITE
+    covered = len(visible) / alpha.size
+    darkest, brightest = visible.min(axis=1), visible.max(axis=1)
+    if covered > 0.8 and np.ptp(brightest) > 64:  # A cut-out that brings its own paper.
+        return tuple(int(level) for level in np.median(visible, axis=0))
+    white_lines = covered < 0.5 and np.mean(darkest > 200) > 0.1 and np.mean(brightest < 128) < 0.01
+    return _BLACK if white_lines or (covered <= 0.8 and darkest.min() > 200) else _WHITE
+
+
+def is_bright_colour(red: int, green: int, blue: int) -> bool:
+    """Whether black lines show on this colour, though its darkest channel would hide them."""
+    return max(red, green, blue) > 160 > min(red, green, blue) and np.ptp([red, green, blue]) > 60
+
+
 def ink_box(grey: Pixels) -> Box | None:
     """The pixels' box around everything darker than white paper, or None on a blank page."""
     x, y, width, height = cv2.boundingRect((grey < 240).view(np.uint8))
     return (x, y, x + width, y + height) if width else None
-
-
-def symbol_window(ink: Box) -> tuple[Box, float]:
-    """The window, with its margin, and the pixels per unit that show a symbol with this box."""
-    x0, y0, x1, y1 = ink
-    scale = SYMBOL_SIDE / max(x1 - x0, y1 - y0)
-    margin = MARGIN / scale
-    return (x0 - margin, y0 - margin, x1 + margin, y1 + margin), scale
 
 
 def _bands(height: int, rows: int) -> Iterator[tuple[int, int]]:

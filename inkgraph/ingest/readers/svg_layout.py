@@ -1,0 +1,244 @@
+"""Where an SVG's shapes and text lie, in viewBox units. The renderer does not tell."""
+
+import base64
+import io
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from xml.etree.ElementTree import Element
+
+from fontTools.misc.transform import Identity, Transform
+from fontTools.pens.recordingPen import RecordingPen
+from fontTools.svgLib.path import parse_path
+from PIL import Image, ImageColor, ImageFont
+
+from inkgraph.ingest.readers.framing import Boxes, as_boxes
+from inkgraph.ingest.readers.limits import MAX_NESTING, MAX_PIXELS, MAX_SHAPES, check
+from inkgraph.ingest.readers.pixels import FONT, is_bright_colour
+from inkgraph.ingest.readers.svg_values import Style, declared_styles, fitted, length, numbers, transform
+from inkgraph.sheet import Box, Text
+
+_GROUPS = ("svg", "g", "a", "switch")
+_SHAPES = ("path", "line", "polyline", "polygon", "rect", "circle", "ellipse", "image")
+_MAX_DEPTH = 4 * MAX_NESTING  # Of elements of any kind.
+_FONT_SIZE = 16.0
+_CAP_HEIGHT = 0.71  # Of the font's size.
+
+Points = list[tuple[float, float]]
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """One showing of a shape or a run of text. Through `use`, an element may have many."""
+
+    element: Element
+    box: Box
+    figure: bool  # More than a straight line.
+    scale: float = 1.0  # ViewBox units per unit of its own.
+    stroke_width: float = 0.0  # In its own units; 0 without a stroke.
+    fixed_width: bool = False  # A non-scaling stroke.
+    bright_fill: str | None = None
+
+
+@dataclass
+class Layout:
+    """A document whose root now draws in viewBox units, and what it shows."""
+
+    root: Element
+    canvas: Box | None
+    marks: list[Mark] = field(default_factory=list)
+    texts: list[Text] = field(default_factory=list)
+    picture_scale: float = 0.0  # Pixels per unit of the largest embedded picture.
+
+    @cached_property
+    def boxes(self) -> Boxes:
+        return as_boxes([mark.box for mark in self.marks])
+
+
+def lay_out(root: Element) -> Layout:
+    """Walk the document, following `use`, transforms and styles."""
+    layout = Layout(root, _canvas(root))
+    walker = _Walker(layout)
+    check(walker.expanded_size(root, {}, 0), MAX_SHAPES, "shapes on a page")
+    if layout.canvas:
+        x0, y0, x1, y1 = layout.canvas
+        root.attrib.update(x=str(x0), y=str(y0), width=str(x1 - x0), height=str(y1 - y0))
+    else:
+        root.tag = "g"
+    walker.visit(root, Identity, {})
+    return layout
+
+
+def _canvas(root: Element) -> Box | None:
+    view_box = numbers(root.get("viewBox", ""))
+    if len(view_box) != 4:
+        view_box = [0, 0, length(root.get("width")), length(root.get("height"))]
+    x, y, width, height = view_box
+    return (x, y, x + width, y + height) if width > 0 and height > 0 else None
+
+
+class _Walker:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._styles = declared_styles(layout.root)
+        self._by_link = {f"#{element.get('id')}": element for element in layout.root.iter()}
+        self._largest_picture = 0.0
+        x0, y0, x1, y1 = layout.canvas or (0, 0, 0, 0)
+        self._width, self._height = x1 - x0, y1 - y0
+
+    def expanded_size(self, element: Element, known: dict[Element, int], depth: int) -> int:
+        """How many elements this one stands for once every `use` is expanded."""
+        check(depth, _MAX_DEPTH, "elements within elements")
+        if element not in known:
+            parts = [*element, *self._target(element)]
+            known[element] = 1 + sum(self.expanded_size(part, known, depth + 1) for part in parts)
+        return known[element]
+
+    def visit(
+        self, element: Element, matrix: Transform, inherited: Style, use: Element | None = None
+    ) -> None:
+        style = self._style(element, inherited)
+        if style.get("display") == "none":
+            return
+        matrix = matrix.transform(transform(element.get("transform", "")))
+        if element.tag == "use":
+            for target in self._target(element):
+                self.visit(target, matrix.translate(*self._pair(element, "x", "y")), style, element)
+        elif element.tag in _GROUPS or (element.tag == "symbol" and use is not None):
+            if element.tag in ("svg", "symbol"):
+                matrix = matrix.transform(self._viewport(element, use))
+            for child in element:
+                self.visit(child, matrix, style)
+        elif style.get("visibility") == "hidden":
+            return
+        elif element.tag == "text":
+            self._add_text(element, matrix, style)
+        elif element.tag in _SHAPES and (points := self._outline(element)):
+            self._add_shape(element, points, matrix, style)
+
+    def _target(self, element: Element) -> list[Element]:
+        target = self._by_link.get(element.get("href", "")) if element.tag == "use" else None
+        return [] if target is None else [target]
+
+    def _style(self, element: Element, inherited: Style) -> Style:
+        own = self._styles[element]
+        if "font-size" in own:
+            outer = float(inherited.get("font-size", _FONT_SIZE))
+            own = own | {"font-size": str(length(own["font-size"], outer, outer) or outer)}
+        return inherited | own
+
+    def _pair(self, element: Element, across: str, down: str) -> tuple[float, float]:
+        return length(element.get(across), self._width), length(element.get(down), self._height)
+
+    def _viewport(self, element: Element, use: Element | None) -> Transform:
+        width, height = self._pair(element, "width", "height")
+        given = (0, 0) if use is None else self._pair(use, "width", "height")
+        size = given[0] or width or self._width, given[1] or height or self._height
+        fit = fitted(
+            numbers(element.get("viewBox", "")), size, element.get("preserveAspectRatio", "xMidYMid")
+        )
+        if element is self._layout.root:
+            return Identity
+        return Identity.translate(*self._pair(element, "x", "y")).transform(fit)
+
+    def _outline(self, element: Element) -> Points:
+        """Points that span the shape, in its own units. For curves these are the control points."""
+        if element.tag == "path":
+            pen = RecordingPen()
+            with suppress(ValueError, IndexError):  # SVG draws a path up to its first error.
+                parse_path(element.get("d", ""), pen)
+            return [point for _, points in pen.value for point in points]
+        if element.tag == "line":
+            return [self._pair(element, "x1", "y1"), self._pair(element, "x2", "y2")]
+        if element.tag in ("polyline", "polygon"):
+            values = numbers(element.get("points", ""))
+            return list(zip(values[0::2], values[1::2], strict=False))
+        if element.tag in ("rect", "image"):
+            (x, y), (width, height) = self._pair(element, "x", "y"), self._pair(element, "width", "height")
+            return _corners(x, y, x + width, y + height)
+        x, y = self._pair(element, "cx", "cy")
+        rx, ry = self._pair(element, *(("r", "r") if element.tag == "circle" else ("rx", "ry")))
+        return _corners(x - rx, y - ry, x + rx, y + ry)
+
+    def _add_shape(self, element: Element, points: Points, matrix: Transform, style: Style) -> None:
+        scale = math.sqrt(abs(matrix.xx * matrix.yy - matrix.xy * matrix.yx))
+        stroked = style.get("stroke", "none") != "none"
+        width = length(style.get("stroke-width", "1"), self._width) if stroked else 0.0
+        fixed = self._styles[element].get("vector-effect") == "non-scaling-stroke"
+        box = _box(matrix.transformPoints(points), 0 if fixed else width * scale / 2)
+        if scale and math.isfinite(sum(box)):
+            fill = _if_bright(style.get("fill", "")) if element.tag != "line" else None
+            self._layout.marks.append(Mark(element, box, len(points) > 2, scale, width, fixed, fill))
+        if element.tag == "image":
+            self._note_picture(element.get("href", ""), (box[2] - box[0]) * (box[3] - box[1]))
+
+    def _note_picture(self, link: str, area: float) -> None:
+        with suppress(OSError):  # An embedded SVG has no resolution.
+            pixels = math.prod(Image.open(io.BytesIO(base64.b64decode(link.partition(",")[2]))).size)
+            check(pixels, MAX_PIXELS, "pixels in an image")
+            if area > self._largest_picture:
+                self._largest_picture = area
+                self._layout.picture_scale = (
+                    math.sqrt(pixels / area) if area > self._width * self._height / 4 else 0
+                )
+
+    def _add_text(self, element: Element, matrix: Transform, style: Style) -> None:
+        for string, x, y, run_style in self._runs(element, style):
+            size = float(run_style.get("font-size", _FONT_SIZE))
+            width = _font().getlength(string) / _font().size * size
+            x -= width * {"middle": 0.5, "end": 1}.get(run_style.get("text-anchor", ""), 0)
+            height = size * _CAP_HEIGHT
+            y += height * {"middle": 0.5, "central": 0.5, "hanging": 1}.get(
+                run_style.get("dominant-baseline", ""), 0
+            )
+            box = _box(matrix.transformPoints(_corners(x, y - height, x + width, y)))
+            self._layout.texts.append(Text(string, box))
+            self._layout.marks.append(Mark(element, box, True))
+
+    def _runs(self, text: Element, style: Style) -> Iterator[tuple[str, float, float, Style]]:
+        """Each piece of a text element that starts at a place of its own, with that place."""
+        string, x, y, run_style = "", 0.0, 0.0, style
+        for span, span_style, piece in self._spans(text, style):
+            if span is not None and span.attrib.keys() & {"x", "y", "dy"}:
+                if string.strip():
+                    yield " ".join(string.split()), x, y, run_style
+                size = float(span_style.get("font-size", _FONT_SIZE))
+                x = length(span.get("x", str(x)), self._width, size) + length(span.get("dx"), 0, size)
+                y = length(span.get("y", str(y)), self._height, size) + length(span.get("dy"), 0, size)
+                string = ""
+            if not string.strip():
+                run_style = span_style
+            string += piece
+        if string.strip():
+            yield " ".join(string.split()), x, y, run_style
+
+    def _spans(self, element: Element, style: Style) -> Iterator[tuple[Element | None, Style, str]]:
+        """The characters in reading order, each piece with the element that it opens, if any."""
+        yield element, style, element.text or ""
+        for child in element:
+            if child.tag in ("tspan", "a"):
+                yield from self._spans(child, self._style(child, style))
+            yield None, style, child.tail or ""
+
+
+def _corners(x0: float, y0: float, x1: float, y1: float) -> Points:
+    return [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
+
+
+def _box(points: Points, margin: float = 0.0) -> Box:
+    xs, ys = zip(*points, strict=True)
+    return min(xs) - margin, min(ys) - margin, max(xs) + margin, max(ys) + margin
+
+
+@cache
+def _if_bright(paint: str) -> str | None:
+    with suppress(ValueError):  # None, or a gradient or pattern.
+        return paint if is_bright_colour(*ImageColor.getrgb(paint)[:3]) else None
+    return None
+
+
+@cache
+def _font() -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(FONT, 1000)
