@@ -3,6 +3,10 @@
 import json
 import os
 from dataclasses import dataclass
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
@@ -55,6 +59,23 @@ def archive(database):
 
     with Archive(f"test-{uuid4().hex}") as archive:
         yield archive
+
+
+@pytest.fixture
+def website(tmp_path):
+    """A local web server for the files in `website.folder`. It lists the paths asked for in `requests`."""
+    site = SimpleNamespace(folder=tmp_path / "website", requests=[])
+    site.folder.mkdir()
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            site.requests.append(self.path)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=site.folder)) as server:
+        site.url = f"http://127.0.0.1:{server.server_port}"
+        Thread(target=server.serve_forever, args=[0.01]).start()
+        yield site
+        server.shutdown()
 
 
 @dataclass

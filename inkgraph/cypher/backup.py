@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from inkgraph.cypher import java
 from inkgraph.cypher.connection import Database
@@ -34,16 +35,14 @@ def load(server: Server, file: Path, *, replace: bool = False) -> Path | None:
         raise DatabaseError(
             "The database is not empty. Pass --replace to swap all its archives for the dump."
         )
-    with server.offline():
-        staging = server.folder / "staging"
-        try:
-            _unpack(file, staging)
+    server.make_folder()
+    with TemporaryDirectory(prefix="loading-", dir=server.folder) as staging:
+        _unpack(file, Path(staging))
+        with server.offline():
             if had_data := data.exists():
                 shutil.rmtree(replaced, ignore_errors=True)
                 data.rename(replaced)
-            (staging / "data").rename(data)
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
+            Path(staging, "data").rename(data)
     return replaced if had_data else None
 
 
@@ -53,7 +52,6 @@ def _holds_data(server: Server) -> bool:
 
 
 def _unpack(file: Path, home: Path) -> None:
-    shutil.rmtree(home, ignore_errors=True)  # left by a load that was killed
     java.configure(home)
     with file.open("rb") as source:
         try:

@@ -111,7 +111,10 @@ class Database:
 
     def _supported_version(self) -> str:
         with self._explained():
-            agent = self._driver.get_server_info().agent
+            try:
+                agent = self._driver.get_server_info().agent
+            except ValueError as error:  # the driver's word for an address that does not resolve
+                raise ServiceUnavailable(error) from error
         version = agent.removeprefix("Neo4j/")
         if tuple(map(int, re.findall(r"\d+", version))) < OLDEST_VERSION:
             oldest = ".".join(map(str, OLDEST_VERSION))

@@ -30,15 +30,18 @@ SETTINGS = {
     "db.tx_log.rotation.size": "32m",
     "db.tx_log.preallocate": "false",
     "db.checkpoint": "volume",
+    # Stopping would otherwise idle for ten seconds, and a timeout strike up to two seconds late.
+    "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
+    "db.transaction.monitor.check.interval": "250ms",
     # A tool that tries a wrong password must not lock inkgraph out. Ours is too long to guess.
     "dbms.security.auth_max_failed_attempts": "0",
 }
 
 JVM_OPTIONS = [
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
-    "-XX:+UseParallelGC",
-    "-XX:TieredStopAtLevel=1",
-    "-XX:+ExitOnOutOfMemoryError",
+    "-XX:+UseParallelGC",  # no collector threads that compete with ingest for the cores
+    "-Xmn384m",  # or garbage alone grows the process by a third of the heap
+    "-XX:+ExitOnOutOfMemoryError",  # the next command starts a sound server
 ]
 
 

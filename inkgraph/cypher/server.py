@@ -19,6 +19,7 @@ from inkgraph.errors import DatabaseError
 USERNAME = DATABASE = "neo4j"
 START_TIMEOUT = 600  # seconds; a start after a crash replays the transaction log first
 STOP_TIMEOUT = 120
+PORT_TIMEOUT = 2  # a killed server holds its port until its memory is freed
 POLL_INTERVAL = 0.05
 
 log = logging.getLogger(__name__)
@@ -50,6 +51,9 @@ class Server:
     @property
     def auth(self) -> tuple[str, str]:
         return USERNAME, self.password_file.read_text()
+
+    def make_folder(self) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def running(self) -> Instance | None:
         """The instance that is running or starting now, if any."""
@@ -84,7 +88,7 @@ class Server:
     def _exclusive(self) -> Iterator[None]:
         from filelock import FileLock
 
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.make_folder()
         with FileLock(self.folder / "instance.lock"):
             yield
 
@@ -169,10 +173,15 @@ def _has_ended(pid: int) -> bool:
 
 
 def _free_port(preferred: int) -> int:
-    """The port of the last run if it is free, so that other tools' saved connections keep working."""
-    try:
-        probe = socket.create_server(("127.0.0.1", preferred))
-    except OSError:
-        probe = socket.create_server(("127.0.0.1", 0))
-    with probe:
+    """The port of the last run if it can be had, so that open and saved connections keep working."""
+    deadline = time.monotonic() + PORT_TIMEOUT
+    while time.monotonic() < deadline:
+        with suppress(OSError):
+            return _probe(preferred)
+        time.sleep(POLL_INTERVAL)
+    return _probe(0)
+
+
+def _probe(port: int) -> int:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         return probe.getsockname()[1]
