@@ -22,6 +22,7 @@ def first_use(tmp_path_factory):
     home = tmp_path_factory.mktemp("server") / "Zoë's plans"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("INKGRAPH_HOME", str(home))
+        patch.setenv("LC_ALL", "C")
         patch.delenv("NEO4J_URI", raising=False)
         command = [sys.executable, "-m", "inkgraph", "db", "start"]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -76,7 +77,7 @@ def test_cypher_reads_no_file_and_fetches_no_address(server, website, source):
     web = f"{website.url}/memo.csv"
     file = (website.folder / "memo.csv").as_uri()
     url = source.format(file=file, web=web, named_web=web.replace("127.0.0.1", "localhost"))
-    with Database.connect() as database, pytest.raises(DatabaseError, match=r"(?i)load|access|url"):
+    with Database.connect() as database, pytest.raises(DatabaseError, match=r"load from URL|Invalid URL"):
         adhoc.run(database, "LOAD CSV FROM $url AS row RETURN row", {"url": url}, write=True)
     assert website.requests == []
 
