@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from inkgraph.commands import cypher, db
+from inkgraph.commands import cypher, db, documents, ingest
 from inkgraph.commands.options import FAILED
 from inkgraph.commands.output import note
 from inkgraph.errors import InkgraphError
@@ -20,6 +20,11 @@ app = typer.Typer(
 )
 
 # One line for each command, as in: app.command()(module.function)
+app.command()(ingest.ingest)
+app.command("list")(documents.list_documents)
+app.command()(documents.remove)
+app.command()(ingest.check)
+app.command()(documents.export)
 app.command()(cypher.cypher)
 app.add_typer(db.app, name="db")
 

@@ -1,0 +1,187 @@
+"""The public interface: one class that does all that the commands do."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from inkgraph import paths
+from inkgraph.cypher import adhoc, graphs
+from inkgraph.cypher.connection import Database
+from inkgraph.cypher.snapshot import Snapshot
+from inkgraph.errors import InkgraphError, InputError
+from inkgraph.graphs import Ink
+from inkgraph.paths import PathLike
+from inkgraph.reports import Document, Page, Progress, Report
+from inkgraph.sheet import Text
+
+if TYPE_CHECKING:
+    import networkx
+
+    from inkgraph.ingest.pipeline import Pipeline
+
+TIME_LIMIT = 600.0
+"""Seconds that one page may take."""
+
+LONGEST_NAME = 200
+READ_ATTEMPTS = 5
+
+Result = TypeVar("Result")
+
+
+class Archive:
+    """A named collection of drawings in Neo4j. The first `ingest` creates it.
+
+    Where a method takes documents, each is a path, a folder or a glob such as `plans/*.pdf`.
+    """
+
+    def __init__(self, name: str = "default") -> None:
+        if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
+            raise InkgraphError(f"An archive's name has 1 to {LONGEST_NAME} printable characters.")
+        self.name = name
+        self._database = Database.connect()
+        self._snapshot: Snapshot | None = None
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def ingest(
+        self,
+        sources: PathLike | Iterable[PathLike],
+        *,
+        prune: bool = False,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        time_limit: float = TIME_LIMIT,
+        progress: Progress | None = None,
+    ) -> Report:
+        """Add files and folders, or bring them up to date. A file that fails is reported, not raised.
+
+        `prune` forgets the documents below `sources` whose files were deleted. Pages are extracted by
+        `workers` processes, one for each core by default, or on the Dask cluster at `scheduler`.
+        """
+        roots = [paths.canonical(source) for source in paths.listed(sources)]
+        if roots and not any(map(os.path.lexists, roots)):
+            raise InputError(roots[0], "there is no such file or folder")
+        with self._pipeline(progress, workers, scheduler, time_limit, create=True) as pipeline:
+            return pipeline.ingest(roots, prune)
+
+    def check(self, *, progress: Progress | None = None) -> Report:
+        """Find and repair whatever is damaged, half-written or made by another version of inkgraph."""
+        with self._pipeline(progress) as pipeline:
+            return pipeline.check()
+
+    def remove(self, documents: PathLike | Iterable[PathLike]) -> list[str]:
+        """Forget documents, and return their paths. Relative patterns start at the working directory."""
+        from inkgraph.cypher.writer import writing
+
+        with writing(self._database, self.name) as writer:
+            chosen = paths.select(writer.documents(), map(paths.canonical, paths.listed(documents)))
+            writer.publish([], chosen)
+        return chosen
+
+    def drop(self) -> None:
+        """Delete the whole archive. No file is touched."""
+        from inkgraph.cypher.writer import writing
+
+        with writing(self._database, self.name) as writer:
+            writer.drop()
+
+    def documents(self, documents: PathLike | Iterable[PathLike] = ()) -> list[Document]:
+        """Some documents, or all, in order of path."""
+        return self._read(lambda snapshot: list(snapshot.only(documents).documents.values()))
+
+    def pages(self, document: PathLike) -> list[Page]:
+        """A document's pages, with their ids, sizes and units."""
+
+        def read(snapshot: Snapshot) -> list[Page]:
+            ids = snapshot.document(document).page_ids
+            return list(map(snapshot.describe(ids).__getitem__, ids))
+
+        return self._read(read)
+
+    def ink(self, document: PathLike, page: int = 1) -> Ink:
+        """A page as it was stored, at working resolution."""
+        from inkgraph.packing import unpack_ink
+
+        def read(snapshot: Snapshot) -> Ink:
+            page_id = snapshot.page_id(document, page)
+            return Ink(unpack_ink(snapshot.tones(page_id)), snapshot.describe([page_id])[page_id].placement)
+
+        return self._read(read)
+
+    def texts(self, document: PathLike, page: int = 1) -> tuple[Text, ...]:
+        """The real text on a page."""
+        return self._read(lambda snapshot: snapshot.texts(snapshot.page_id(document, page)))
+
+    def graph(self, document: PathLike, page: int = 1, kind: str = "attributed") -> networkx.Graph:
+        """A page's `attributed`, `dual` or `hierarchy` graph, with the properties that it has in Cypher."""
+        from inkgraph.export import to_networkx
+
+        if kind not in graphs.VIEWS:
+            raise ValueError(f"kind is {kind!r}, not one of {', '.join(graphs.VIEWS)}")
+
+        def read(snapshot: Snapshot) -> networkx.Graph:
+            nodes, edges = graphs.read(self._database, self.name, snapshot.page_id(document, page), kind)
+            return to_networkx(nodes, edges, directed=kind == "hierarchy")
+
+        return self._read(read)
+
+    def cypher(
+        self,
+        statement: str,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        write: bool = False,
+        timeout: float | None = adhoc.DEFAULT_TIMEOUT,
+    ) -> adhoc.Rows:
+        """Run a statement on the whole database, with `$archive` bound to this archive's name."""
+        values = {"archive": self.name, **(parameters or {})}
+        return adhoc.run(self._database, statement, values, write, timeout)
+
+    def _search(
+        self, work: Callable[[Snapshot], Result], documents: PathLike | Iterable[PathLike] = ()
+    ) -> Result:
+        """Call `work` with the index of some documents, or of all."""
+        from inkgraph.ingest.extract import SETTINGS
+
+        return self._read(lambda snapshot: work(snapshot.only(documents).searchable(SETTINGS["version"])))
+
+    def _read(self, work: Callable[[Snapshot], Result]) -> Result:
+        """Call `work` with the archive as it is now, and again if pages were deleted under it."""
+        for _ in range(READ_ATTEMPTS):
+            snapshot = self._snapshot = Snapshot.take(self._database, self.name, self._snapshot)
+            try:
+                result = work(snapshot)
+            except Exception:
+                if snapshot.intact():
+                    raise
+            else:
+                if snapshot.intact():
+                    return result
+        raise InkgraphError(f"Documents keep leaving the archive {self.name!r} while it is read. Try again.")
+
+    @contextmanager
+    def _pipeline(
+        self,
+        progress: Progress | None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        time_limit: float = TIME_LIMIT,
+        create: bool = False,
+    ) -> Iterator[Pipeline]:
+        from inkgraph.cypher.writer import writing
+        from inkgraph.ingest.pipeline import Pipeline
+        from inkgraph.ingest.pools import dask_pool, local_pool
+
+        pooled = dask_pool(scheduler, time_limit) if scheduler else local_pool(workers, time_limit)
+        with pooled as pool, writing(self._database, self.name, create=create) as writer:
+            yield Pipeline(writer, pool, progress)
