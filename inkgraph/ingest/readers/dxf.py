@@ -1,5 +1,6 @@
 """DXF drawings. Model space is page 1; layouts with drawing of their own and far-off parts follow."""
 
+import struct
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -23,7 +24,7 @@ from inkgraph.ingest.readers.framing import (
     page_views,
     symbol_view,
 )
-from inkgraph.ingest.readers.limits import MAX_MARKUP_BYTES, Refusal, check
+from inkgraph.ingest.readers.limits import MAX_MARKUP_BYTES, Refusal, check, check_page
 from inkgraph.ingest.readers.pixels import PEN, WASH_OPACITY, WASH_SIDE, Pixels
 from inkgraph.sheet import Placement, Sheet
 
@@ -44,8 +45,7 @@ def count_pages(path: Path) -> int:
 
 def read_page(path: Path, number: int) -> Sheet:
     pages = _pages(path)
-    if not 1 <= number <= len(pages):
-        raise Refusal(f"it has no page {number}")
+    check_page(number, len(pages))
     return _sheet(pages[number - 1])
 
 
@@ -82,7 +82,7 @@ def _traced_pages(path: Path, _version: tuple[int, ...]) -> list[_Page]:
 def _load(path: Path) -> Drawing:
     try:
         document = readfile(path)
-    except (OSError, ezdxf.DXFError, IndexError, StopIteration) as error:
+    except (OSError, ezdxf.DXFError, IndexError, ValueError, StopIteration, struct.error) as error:
         raise Refusal("truncated, damaged or not a DXF") from error
     document.audit()  # Drops what cannot be drawn, such as inserts of missing blocks.
     return document
@@ -93,20 +93,18 @@ def _sheet(page: _Page) -> Sheet:
     placement = Placement(down.sx, -down.sy, down.x0, view.window[3])
     to_pixels = placement.inverse()
     pixels = np.full(view.size[::-1], 255, np.uint8)
-    for index in view.shows(tracing.boxes):
-        shape = tracing.shapes[index]
-        lines = [
-            fixed for line in shape.lines for fixed in _fixed_point(to_pixels.points(line), shape.filled)
-        ]
-        _draw(pixels, lines, shape, shape.filled and _is_wash(tracing, index, view.scale))
+    shown = view.shows(tracing.boxes)
+    washes = {index for index in shown if _is_wash(tracing, index, view.scale)}
+    for index in sorted(shown, key=lambda index: index not in washes):
+        _draw(pixels, tracing.shapes[index], to_pixels, index in washes)
     return Sheet(pixels, placement, view.texts(tracing.texts), page.units)
 
 
 def _is_wash(tracing: Tracing, index: int, scale: float) -> bool:
     """Whether a fill is a large one with drawing of another colour on it."""
-    x0, y0, x1, y1 = tracing.boxes[index]
     fill = tracing.shapes[index]
-    if min(x1 - x0, y1 - y0) * scale < WASH_SIDE or fill.grey == 255:
+    x0, y0, x1, y1 = tracing.boxes[index]
+    if not fill.filled or fill.grey == 255 or min(x1 - x0, y1 - y0) * scale < WASH_SIDE:
         return False
     inside = enclosed(tracing.boxes, (x0, y0, x1, y1))
     return any(tracing.shapes[other].colour != fill.colour for other in inside)
@@ -122,7 +120,8 @@ def _fixed_point(line: NDArray[np.float64], closed: bool) -> list[NDArray[np.int
     return [np.rint((part - 0.5) * (1 << _FRACTION_BITS)).astype(np.int32) for part in parts]
 
 
-def _draw(pixels: Pixels, lines: list[NDArray[np.int32]], shape: Shape, wash: bool) -> None:
+def _draw(pixels: Pixels, shape: Shape, to_pixels: Placement, wash: bool) -> None:
+    lines = [part for line in shape.lines for part in _fixed_point(to_pixels.points(line), shape.filled)]
     if shape.filled and lines:
         grey = 255 - WASH_OPACITY * (255 - shape.grey) if wash else shape.grey
         cv2.fillPoly(pixels, lines, (grey,), cv2.LINE_AA, _FRACTION_BITS)

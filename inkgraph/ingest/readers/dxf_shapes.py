@@ -24,15 +24,14 @@ from ezdxf.path import Path, make_path
 from numpy.typing import NDArray
 
 from inkgraph.ingest.readers.framing import Boxes, as_boxes
+from inkgraph.ingest.readers.lettering import FONT, drawable
 from inkgraph.ingest.readers.limits import MAX_NESTING, MAX_SHAPES, check
-from inkgraph.ingest.readers.pixels import FONT
 from inkgraph.sheet import Box, Text
 
 # ezdxf looks fonts up in one table for the process. Every style now falls back to ours.
 font_manager.clear()
 font_manager.build([str(FONT.parent)], support_dirs=False)
 font_manager.add_synonyms({FONT.name: DEFAULT_FONTS[0]}, reverse=False)
-_LETTERS = frozenset(map(chr, font_manager.get_ttf_font(FONT.name).getBestCmap()))
 
 _CONFIGURATION = Configuration(
     background_policy=BackgroundPolicy.WHITE,
@@ -169,8 +168,7 @@ class _Pipeline(RenderPipeline2d):
         self, text: str, transform: Matrix44, properties: Properties, cap_height: float, dxftype: str = "TEXT"
     ) -> None:
         text = decode_dxf_unicode(text).encode(errors="replace").decode()
-        # The font's box for a missing letter would pass for a symbol.
-        drawn = "".join(letter if letter in _LETTERS else " " for letter in text)
+        drawn = drawable(text)
         width = self.text_engine.get_text_line_width(drawn, self.default_font_face, cap_height)
         corners = list(
             transform.transform_vertices([(0, 0), (width, 0), (width, cap_height), (0, cap_height)])

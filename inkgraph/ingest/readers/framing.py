@@ -17,7 +17,8 @@ SYMBOL_SHAPES = 500
 
 _SYMBOL_SIDE = 320  # Pixels along the longer side of such an example.
 _MARGIN = 16  # Pixels of paper around the drawing.
-_DETAIL = 20  # Pixels across a drawing's small features.
+_SMALL_FIGURE = 48  # Pixels across a drawing's small figures.
+_USUAL_SHAPE = 16  # Pixels along its usual shape, which may be a short piece of a curve.
 _PIXELS = 100_000_000
 _SIDE_RANGE = (2_000, 30_000)  # Pixels along a page's longer side.
 _APART = 4  # Parts lie apart if the gap between them is this many times the size of the largest.
@@ -111,7 +112,7 @@ def _detail_scale(boxes: Boxes, figures: NDArray[np.bool_]) -> float:
     """Pixels per unit for the small figures, and for the usual line where symbols are loose lines."""
     sizes = _sides(boxes).max(axis=1)
     small_figure = np.quantile(sizes[figures], 0.2, method="lower") if figures.any() else math.inf
-    return _DETAIL / float(min(small_figure, np.quantile(sizes, 0.4, method="lower")))
+    return float(max(_SMALL_FIGURE / small_figure, _USUAL_SHAPE / np.quantile(sizes, 0.5, method="lower")))
 
 
 def _finest_scale(extent: Box) -> float:

@@ -1,5 +1,6 @@
 """TIFF, PNG, JPEG, BMP and WebP, through Pillow."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -34,6 +35,7 @@ def read_page(path: Path, number: int) -> Sheet:
             raise Refusal(f"it has no page {number}")
         check(image.width * image.height, MAX_PIXELS, "pixels on a page")
         aspect = _pixel_aspect(image)
+        warnings.simplefilter("ignore")  # The page is found, and damaged camera data does not harm it.
         ImageOps.exif_transpose(image, in_place=True)
         sheet = _opaque_sheet(image)
         image.close()
@@ -46,14 +48,17 @@ def read_example(path: Path) -> Sheet:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Image.Image]:
-    # Given a name, Pillow maps a raw TIFF into memory, and gets a turned one's size wrong.
-    with path.open("rb") as file:
+    with path.open("rb") as file, warnings.catch_warnings():
+        # Of a TIFF directory that is cut short Pillow only warns, and then decodes the wrong page.
+        is_tiff = file.read(4) in tiff.PREFIXES
+        warnings.filterwarnings("ignore", module="PIL")
+        warnings.filterwarnings("error" if is_tiff else "ignore", "Corrupt EXIF|Truncated File")
         try:
             yield Image.open(file, formats=_FORMATS)
         except UnidentifiedImageError as error:
             raise Refusal("truncated, or not a TIFF, PNG, JPEG, BMP or WebP image") from error
-        except (OSError, SyntaxError, TypeError) as error:
-            raise Refusal(f"truncated or damaged image ({error})") from error
+        except (OSError, SyntaxError, UserWarning) as error:
+            raise Refusal(f"truncated or damaged image ({str(error).strip()})") from error
 
 
 def _turn_pages(image: Image.Image) -> Iterator[int]:

@@ -13,7 +13,10 @@ MAX_SHAPES = 2_000_000
 """On a vector page, counting each use of a block or symbol again."""
 
 MAX_NESTING = 64
-"""Blocks within blocks, forms within forms, `use` within `use`."""
+"""DXF blocks within blocks, and PDF forms within forms."""
+
+MAX_ELEMENT_DEPTH = 256
+"""SVG elements within elements, following `use`."""
 
 
 class Refusal(Exception):
@@ -23,4 +26,10 @@ class Refusal(Exception):
 def check(amount: float, limit: int, what: str) -> None:
     """Refuse an `amount` of `what` that is past its limit."""
     if amount > limit:
-        raise Refusal(f"past the limit of {limit:,} {what} (it has {amount:,.0f})")
+        raise Refusal(f"past the limit of {limit:,} {what}")
+
+
+def check_page(number: int, pages: int) -> None:
+    """Refuse a page that the file does not have."""
+    if not 1 <= number <= pages:
+        raise Refusal(f"it has no page {number}")

@@ -13,7 +13,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from inkgraph.ingest.readers.framing import SYMBOL_SHAPES, View, symbol_view
-from inkgraph.ingest.readers.limits import MAX_NESTING, MAX_PIXELS, MAX_SHAPES, Refusal, check
+from inkgraph.ingest.readers.limits import MAX_NESTING, MAX_PIXELS, MAX_SHAPES, Refusal, check, check_page
 from inkgraph.ingest.readers.pdf_text import page_texts
 from inkgraph.ingest.readers.pixels import (
     PEN,
@@ -31,7 +31,7 @@ _POINTS_PER_INCH = 72
 _A3, _A0 = 842 * 1191, 2384 * 3370  # Areas in square points.
 _DPI_AT_A3, _DPI_AT_A0 = 400, 300
 _VECTOR_PIXELS = 300_000_000  # Holds 300 dpi up to twice A0.
-_VECTOR_SIDE = 48_000  # PDFium bends lines that reach more than 50,000 pixels away.
+_VECTOR_SIDE = 32_000  # PDFium draws no line beyond column 32,767.
 _COLOUR_PIXELS = 200_000_000
 _BAND_PIXELS = 32_000_000
 
@@ -82,8 +82,7 @@ def _opened(path: Path) -> Iterator[pdfium.PdfDocument]:
 
 
 def _page(document: pdfium.PdfDocument, number: int) -> pdfium.PdfPage:
-    if not 1 <= number <= len(document):
-        raise Refusal(f"it has no page {number}")
+    check_page(number, len(document))
     return document[number - 1]
 
 
@@ -139,7 +138,10 @@ def _whole_page(page: pdfium.PdfPage, contents: _Contents) -> Sheet:
     if contents.image_area < area / 2 or not contents.scan_scale:
         _fade_washes(contents, scale)
         return _vector_sheet(page, contents, View(_page_box(page), scale))
-    scale = max(contents.scan_scale, scale if contents.shapes else 0)
+    if contents.shapes:
+        scale = min(max(contents.scan_scale, scale), _VECTOR_SIDE / max(width, height))
+    else:
+        scale = contents.scan_scale
     view = View(_page_box(page), min(scale, math.sqrt(MAX_PIXELS / area)))
     _widen_hairlines(contents, view.scale)
     pixels = _render(page, view, None if math.prod(view.size) > _COLOUR_PIXELS else lambda colour: colour)

@@ -1,7 +1,6 @@
 """What the readers share in putting a page's pixels together."""
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -19,9 +18,6 @@ WASH_SIDE = 200
 
 WASH_OPACITY = 0.08
 """A wash is outlined and drawn this faintly, so that it does not blot out what lies on it."""
-
-FONT = Path(__file__).parent / "font" / "Roboto-Regular.ttf"
-"""All DXF and SVG text is set in this, so that a page is the same on every machine."""
 
 _WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
 

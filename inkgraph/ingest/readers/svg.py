@@ -12,9 +12,9 @@ import numpy as np
 from resvg_py import svg_to_bytes
 
 from inkgraph.ingest.readers.framing import BLANK, SYMBOL_SHAPES, View, enclosed, page_views, symbol_view
-from inkgraph.ingest.readers.limits import MAX_MARKUP_BYTES, Refusal, check
+from inkgraph.ingest.readers.lettering import FAMILY, FONT, drawable
+from inkgraph.ingest.readers.limits import MAX_MARKUP_BYTES, Refusal, check, check_page
 from inkgraph.ingest.readers.pixels import (
-    FONT,
     PEN,
     WASH_OPACITY,
     WASH_SIDE,
@@ -24,8 +24,8 @@ from inkgraph.ingest.readers.pixels import (
     ground_for,
     ink_box,
 )
-from inkgraph.ingest.readers.svg_layout import Layout, lay_out
-from inkgraph.sheet import Sheet
+from inkgraph.ingest.readers.svg_layout import Layout, Mark, lay_out
+from inkgraph.sheet import Box, Sheet
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
 _EMBEDDED = re.compile(r"data:image/(png|jpe?g|gif|webp|svg\+xml)(;[^,]*)?,(.*)", re.DOTALL)
@@ -40,8 +40,7 @@ def count_pages(path: Path) -> int:
 def read_page(path: Path, number: int) -> Sheet:
     layout = _load(path)
     views = _views(layout)
-    if not 1 <= number <= len(views):
-        raise Refusal(f"it has no page {number}")
+    check_page(number, len(views))
     _fade_washes(layout, views[number - 1].scale)
     return _sheet(layout, views[number - 1])
 
@@ -56,7 +55,11 @@ def read_example(path: Path) -> Sheet:
 
 def _load(path: Path) -> Layout:
     check(path.stat().st_size, MAX_MARKUP_BYTES, "bytes")
-    return lay_out(_self_contained(path.read_bytes()))
+    layout = lay_out(_self_contained(path.read_bytes()))
+    for text in layout.root.iter("text"):
+        for span in text.iter():
+            span.text, span.tail = drawable(span.text or ""), drawable(span.tail or "")
+    return layout
 
 
 def _self_contained(markup: bytes) -> Element:
@@ -95,32 +98,37 @@ def _inside_link(link: str, tag: str) -> str | None:
 def _views(layout: Layout) -> list[View]:
     boxes, figures = layout.boxes, np.array([mark.figure for mark in layout.marks], bool)
     if layout.canvas:
-        shown = View(layout.canvas, 1).shows(boxes)
+        on_canvas = View(layout.canvas, 1).shows(boxes)
+        shown = [index for index in on_canvas if not _is_paper(layout.marks[index], layout.canvas)]
         boxes = np.clip(boxes[shown], layout.canvas[:2] * 2, layout.canvas[2:] * 2)
         figures = figures[shown]
     return page_views(boxes, figures, layout.picture_scale) or [BLANK]
 
 
+def _is_paper(mark: Mark, canvas: Box) -> bool:
+    return mark.element.tag == "rect" and not mark.stroke_width and np.allclose(mark.box, canvas)
+
+
 def _sheet(layout: Layout, view: View) -> Sheet:
     _widen_hairlines(layout, view.scale)
     markup = tostring(layout.root, encoding="unicode")
-    thumbnail = _rendered(markup, View(view.window, view.scale * _THUMBNAIL_SIDE / max(view.size)), None)
-    ground = ground_for(thumbnail)[::-1]
+    thumbnail = View(view.window, view.scale * _THUMBNAIL_SIDE / max(view.size))
+    blue, green, red = ground_for(_rendered(markup, view.window, thumbnail.size))
     (width, height), placement = view.size, view.placement
 
     def render(to_grey: Callable[[Pixels], Pixels]) -> Pixels:
         def band(top: int, bottom: int) -> Pixels:
             window = placement.box((0, top, width, bottom))
-            return to_grey(_rendered(markup, View(window, view.scale), f"rgb{ground}", (width, bottom - top)))
+            return to_grey(_rendered(markup, window, (width, bottom - top), f"rgb({red},{green},{blue})"))
 
         return assemble(width, height, _BAND_PIXELS, band)
 
     return Sheet(dark_on_white(render), placement, view.texts(layout.texts), "units")
 
 
-def _rendered(markup: str, view: View, ground: str | None, size: tuple[int, int] | None = None) -> Pixels:
-    """The view as BGRA."""
-    (x0, y0, x1, y1), (width, height) = view.window, size or view.size
+def _rendered(markup: str, window: Box, size: tuple[int, int], ground: str | None = None) -> Pixels:
+    """The window as BGRA."""
+    (x0, y0, x1, y1), (width, height) = window, size
     png = svg_to_bytes(
         f'<svg xmlns="{_NAMESPACE}" width="{width}" height="{height}" preserveAspectRatio="none" '
         f'viewBox="{x0} {y0} {x1 - x0} {y1 - y0}">{markup}</svg>',
@@ -128,8 +136,8 @@ def _rendered(markup: str, view: View, ground: str | None, size: tuple[int, int]
         dpi=96,
         skip_system_fonts=True,
         font_files=[str(FONT)],
-        font_family="Roboto",
-        serif_family="Roboto",  # What every font that is not found falls back to.
+        font_family=FAMILY,
+        serif_family=FAMILY,  # What every font that is not found falls back to.
     )
     return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_UNCHANGED), np.uint8)
 

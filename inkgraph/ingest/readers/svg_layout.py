@@ -12,17 +12,17 @@ from xml.etree.ElementTree import Element
 from fontTools.misc.transform import Identity, Transform
 from fontTools.pens.recordingPen import RecordingPen
 from fontTools.svgLib.path import parse_path
-from PIL import Image, ImageColor, ImageFont
+from PIL import Image, ImageColor
 
+from inkgraph.ingest.readers import lettering
 from inkgraph.ingest.readers.framing import Boxes, as_boxes
-from inkgraph.ingest.readers.limits import MAX_NESTING, MAX_PIXELS, MAX_SHAPES, check
-from inkgraph.ingest.readers.pixels import FONT, is_bright_colour
+from inkgraph.ingest.readers.limits import MAX_ELEMENT_DEPTH, MAX_PIXELS, MAX_SHAPES, check
+from inkgraph.ingest.readers.pixels import is_bright_colour
 from inkgraph.ingest.readers.svg_values import Style, declared_styles, fitted, length, numbers, transform
 from inkgraph.sheet import Box, Text
 
 _GROUPS = ("svg", "g", "a", "switch")
 _SHAPES = ("path", "line", "polyline", "polygon", "rect", "circle", "ellipse", "image")
-_MAX_DEPTH = 4 * MAX_NESTING  # Of elements of any kind.
 _FONT_SIZE = 16.0
 _CAP_HEIGHT = 0.71  # Of the font's size.
 
@@ -50,7 +50,7 @@ class Layout:
     canvas: Box | None
     marks: list[Mark] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
-    picture_scale: float = 0.0  # Pixels per unit of the largest embedded picture.
+    picture_scale: float = 0.0  # Pixels per unit of an embedded picture that fills much of the canvas.
 
     @cached_property
     def boxes(self) -> Boxes:
@@ -65,6 +65,7 @@ def lay_out(root: Element) -> Layout:
     if layout.canvas:
         x0, y0, x1, y1 = layout.canvas
         root.attrib.update(x=str(x0), y=str(y0), width=str(x1 - x0), height=str(y1 - y0))
+        root.set("overflow", "visible")  # The view does the clipping; resvg's own takes four times as long.
     else:
         root.tag = "g"
     walker.visit(root, Identity, {})
@@ -84,13 +85,12 @@ class _Walker:
         self._layout = layout
         self._styles = declared_styles(layout.root)
         self._by_link = {f"#{element.get('id')}": element for element in layout.root.iter()}
-        self._largest_picture = 0.0
         x0, y0, x1, y1 = layout.canvas or (0, 0, 0, 0)
         self._width, self._height = x1 - x0, y1 - y0
 
     def expanded_size(self, element: Element, known: dict[Element, int], depth: int) -> int:
         """How many elements this one stands for once every `use` is expanded."""
-        check(depth, _MAX_DEPTH, "elements within elements")
+        check(depth, MAX_ELEMENT_DEPTH, "elements within elements")
         if element not in known:
             parts = [*element, *self._target(element)]
             known[element] = 1 + sum(self.expanded_size(part, known, depth + 1) for part in parts)
@@ -133,14 +133,14 @@ class _Walker:
         return length(element.get(across), self._width), length(element.get(down), self._height)
 
     def _viewport(self, element: Element, use: Element | None) -> Transform:
+        if element is self._layout.root:
+            return Identity
         width, height = self._pair(element, "width", "height")
         given = (0, 0) if use is None else self._pair(use, "width", "height")
         size = given[0] or width or self._width, given[1] or height or self._height
         fit = fitted(
             numbers(element.get("viewBox", "")), size, element.get("preserveAspectRatio", "xMidYMid")
         )
-        if element is self._layout.root:
-            return Identity
         return Identity.translate(*self._pair(element, "x", "y")).transform(fit)
 
     def _outline(self, element: Element) -> Points:
@@ -178,16 +178,13 @@ class _Walker:
         with suppress(OSError):  # An embedded SVG has no resolution.
             pixels = math.prod(Image.open(io.BytesIO(base64.b64decode(link.partition(",")[2]))).size)
             check(pixels, MAX_PIXELS, "pixels in an image")
-            if area > self._largest_picture:
-                self._largest_picture = area
-                self._layout.picture_scale = (
-                    math.sqrt(pixels / area) if area > self._width * self._height / 4 else 0
-                )
+            if area > self._width * self._height / 4:
+                self._layout.picture_scale = max(self._layout.picture_scale, math.sqrt(pixels / area))
 
     def _add_text(self, element: Element, matrix: Transform, style: Style) -> None:
         for string, x, y, run_style in self._runs(element, style):
             size = float(run_style.get("font-size", _FONT_SIZE))
-            width = _font().getlength(string) / _font().size * size
+            width = lettering.width(string) * size
             x -= width * {"middle": 0.5, "end": 1}.get(run_style.get("text-anchor", ""), 0)
             height = size * _CAP_HEIGHT
             y += height * {"middle": 0.5, "central": 0.5, "hanging": 1}.get(
@@ -237,8 +234,3 @@ def _if_bright(paint: str) -> str | None:
     with suppress(ValueError):  # None, or a gradient or pattern.
         return paint if is_bright_colour(*ImageColor.getrgb(paint)[:3]) else None
     return None
-
-
-@cache
-def _font() -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(FONT, 1000)
