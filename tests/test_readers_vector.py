@@ -181,6 +181,8 @@ class TestDxf:
         assert np.array_equal(read_page(path, 1).pixels, alone.pixels)
         assert ink(read_page(path, 2)) == pytest.approx((5e6 - 1, 5e6 - 1, 5e6 + 1, 5e6 + 1), abs=0.01)
         model.add_line((0, 0), (1e9, 0), {"linetype": "DASHED"})
+        model.add_text("note").set_placement((0, -2e7))
+        assert count_pages(dxf()) == 3
         sheet = read_page(dxf(), 1)
         assert (sheet.placement, grey_at(sheet, 4.5, 0)) == (alone.placement, 0)
 
@@ -192,12 +194,13 @@ class TestDxf:
         assert count_pages(path := dxf()) == 2
         assert ink(sheet := read_page(path, 2)) == near((190, 90, 210, 110), sheet)
 
-    def test_widths_do_not_blot_but_dots_stay_solid(self, drawing, dxf):
+    def test_widths_do_not_blot_but_dots_and_arrows_stay_solid(self, drawing, dxf):
         model = drawing.modelspace()
         model.add_lwpolyline([(0, 0), (20, 0), (20, 9)], dxfattribs={"const_width": 2, "lineweight": 211})
         model.add_lwpolyline([(9, 5, 1), (11, 5, 1)], "xyb", close=True, dxfattribs={"const_width": 2})
+        model.add_lwpolyline([(0, 9, 0, 0), (9, 9, 2, 0), (15, 9)], "xyse")
         sheet = read_page(dxf(), 1)
-        assert [grey_at(sheet, 10, y) for y in (0, 0.5, 5.5)] == [0, 255, 0]
+        assert [grey_at(sheet, 10, y) for y in (0, 0.5, 5.5, 9.5)] == [0, 255, 0, 0]
 
     def test_hatches(self, drawing, dxf):
         for x, scale in enumerate([None, 0.05, 1e-7]):
@@ -247,6 +250,11 @@ class TestSvg:
         sheet = read_page(svg(body), 1)
         assert ink(sheet) == near((80, 30, 100, 70), sheet)
         assert grey_at(sheet, 90, 50) < 64
+
+    def test_an_arrowhead_at_the_edge_of_the_drawing_is_whole(self, svg):
+        head = '<marker id="m" refY="3" markerWidth="6" markerHeight="6"><path d="M0 0L6 3L0 6"/></marker>'
+        sheet = read_page(svg(head + '<path d="M10 50H90" stroke="black" marker-end="url(#m)"/>'), 1)
+        assert ink(sheet) == near((10, 47, 96, 53), sheet)
 
     def test_a_view_box_need_not_start_at_zero(self, svg):
         sheet = read_page(svg('<rect x="-40" y="510" width="10%" height="5"/>', 'viewBox="-50 500 80 40"'), 1)

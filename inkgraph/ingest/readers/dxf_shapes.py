@@ -14,7 +14,7 @@ from ezdxf.addons.drawing.frontend import UniversalFrontend
 from ezdxf.addons.drawing.pipeline import RenderPipeline2d
 from ezdxf.addons.drawing.properties import BackendProperties, Properties, RenderContext
 from ezdxf.colors import RGB
-from ezdxf.entities import DXFGraphic, Insert, LWPolyline, Polyline
+from ezdxf.entities import DXFGraphic, Insert, Line, LWPolyline, Polyline
 from ezdxf.entities.polygon import DXFPolygon
 from ezdxf.fonts.font_manager import DEFAULT_FONTS
 from ezdxf.fonts.fonts import font_manager
@@ -110,13 +110,19 @@ class _Frontend(UniversalFrontend):
             super().draw_entity(entity, properties)
 
     def draw_polyline_entity(self, entity: DXFGraphic, properties: Properties) -> None:
-        if isinstance(entity, LWPolyline | Polyline) and entity.has_width:
-            centre_line = make_path(entity)
-            widths = _widths(entity)
-            if len(widths) == 1 and len(centre_line) and max(widths) < _SOLID_WIDTH * _size([centre_line]):
-                self.pipeline.draw_path(centre_line, properties)
-                return
-        super().draw_polyline_entity(entity, properties)
+        if not (isinstance(entity, LWPolyline | Polyline) and entity.has_width):
+            super().draw_polyline_entity(entity, properties)
+            return
+        centre_line, widths = make_path(entity), _widths(entity)
+        if np.max(widths, initial=0) > _SOLID_WIDTH * _size([centre_line]):
+            super().draw_polyline_entity(entity, properties)
+        self.pipeline.draw_path(centre_line, properties)
+        for segment, (first, last) in zip(entity.virtual_entities(), widths, strict=False):
+            if first != last and isinstance(segment, Line):  # An arrowhead, which ezdxf loses after a shaft.
+                start, end = segment.dxf.start.vec2, segment.dxf.end.vec2
+                side = Vec2.from_angle((end - start).angle).orthogonal() / 2
+                head = [start + side * first, end + side * last, end - side * last, start - side * first]
+                self.pipeline.draw_filled_polygon(head, properties)
 
     def draw_hatch_pattern(self, polygon: DXFPolygon, paths: list[Path], properties: Properties) -> None:
         size, lines = _size(paths), 0.0
@@ -131,8 +137,8 @@ class _Frontend(UniversalFrontend):
             self.pipeline.draw_path(path, properties)
 
 
-def _widths(polyline: LWPolyline | Polyline) -> set[float]:
-    """The widths at the ends of its segments. More than one means a taper, such as an arrow."""
+def _widths(polyline: LWPolyline | Polyline) -> list[tuple[float, ...]]:
+    """The widths at the start and the end of each segment."""
     if isinstance(polyline, LWPolyline):
         defaults = (polyline.dxf.const_width,) * 2
         ends = [tuple(pair) for pair in polyline.get_points("se")]
@@ -140,7 +146,7 @@ def _widths(polyline: LWPolyline | Polyline) -> set[float]:
         defaults = polyline.dxf.default_start_width, polyline.dxf.default_end_width
         ends = [(vertex.dxf.start_width, vertex.dxf.end_width) for vertex in polyline.vertices]
     segments = ends if polyline.is_closed else ends[:-1]
-    return {width for pair in segments for width in (pair if any(pair) else defaults)}
+    return [pair if any(pair) else defaults for pair in segments]
 
 
 def _size(paths: Iterable[Path]) -> float:

@@ -21,9 +21,9 @@ _SMALL_FIGURE = 48  # Pixels across a drawing's small figures.
 _USUAL_SHAPE = 16  # Pixels along its usual shape, which may be a short piece of a curve.
 _PIXELS = 100_000_000
 _SIDE_RANGE = (2_000, 30_000)  # Pixels along a page's longer side.
-_APART = 4  # Parts lie apart if the gap between them is this many times the size of the largest.
+_APART = 4  # Parts lie apart if the gap between them is this many times the room that they all take.
 _OUTSIZED = 20  # A stray shape is this many times the size of the largest ordinary one.
-_STRAYS = 3  # There are at most this many such shapes, or one in a hundred.
+_GIANTS = 3  # There are at most this many such shapes, or one in a hundred.
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,8 @@ def page_views(boxes: Boxes, figures: NDArray[np.bool_], least_scale: float = 0.
             continue
         wanted = _detail_scale(boxes[part], figures[part])
         extent = bounds(boxes[part])
-        if wanted > 2 * _finest_scale(extent) and (pieces := _pieces(boxes[part])):
+        too_coarse = wanted > 2 * _finest_scale(extent)
+        if too_coarse and (pieces := _apart(boxes[part]) or _without_giants(boxes[part])):
             pending += [part[piece] for piece in pieces]
         else:
             views.append((len(part), bool(figures[part].any()), _page_view(extent, max(wanted, least_scale))))
@@ -131,18 +132,25 @@ def _with_margin(box: Box, scale: float) -> View:
     return View((box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin), scale)
 
 
-def _pieces(boxes: Boxes) -> list[NDArray[np.intp]]:
-    """The indices on either side of the widest gaps, or those left without stray giants, or nothing."""
-    order, gaps = max((_gaps(boxes, axis) for axis in (0, 1)), key=lambda found: found[1].max(initial=0))
-    pieces = np.split(order, np.flatnonzero(gaps > gaps.max(initial=0) / _APART) + 1)
-    extents = np.array([bounds(boxes[piece]) for piece in pieces])
-    if gaps.max(initial=0) > _APART * _sides(extents).max():
-        return pieces
+def _apart(boxes: Boxes) -> list[NDArray[np.intp]]:
+    """The indices of the groups that wide gaps divide, or nothing if the extent is not mostly gaps."""
+    spans = _sides(as_boxes([bounds(boxes)]))[0]
+    for axis, span in enumerate(spans):
+        order, gaps = _gaps(boxes, axis)
+        taken = span - gaps.sum()
+        cuts = np.flatnonzero(gaps > _APART * max(taken, np.median(_sides(boxes).max(axis=1))))
+        if len(cuts) and span > spans.max() / 2:
+            return np.split(order, cuts + 1)
+    return []
+
+
+def _without_giants(boxes: Boxes) -> list[NDArray[np.intp]]:
+    """The one group of indices that is left without a few outsized shapes, or nothing if none stand out."""
     sizes = _sides(boxes).max(axis=1)
     order = np.argsort(-sizes, kind="stable")
-    for strays in range(1, min(max(_STRAYS, len(boxes) // 100), (len(boxes) - 1) // 2) + 1):
-        if sizes[order[strays - 1]] > _OUTSIZED * sizes[order[strays]]:
-            return [order[strays:]]
+    for giants in range(1, min(max(_GIANTS, len(boxes) // 100), (len(boxes) - 1) // 2) + 1):
+        if sizes[order[giants - 1]] > _OUTSIZED * sizes[order[giants]]:
+            return [order[giants:]]
     return []
 
 

@@ -23,6 +23,7 @@ from inkgraph.sheet import Box, Text
 
 _GROUPS = ("svg", "g", "a", "switch")
 _SHAPES = ("path", "line", "polyline", "polygon", "rect", "circle", "ellipse", "image")
+_MARKER_REACH = 10  # The room left for an arrowhead, in stroke widths.
 _FONT_SIZE = 16.0
 _CAP_HEIGHT = 0.71  # Of the font's size.
 
@@ -167,7 +168,9 @@ class _Walker:
         stroked = style.get("stroke", "none") != "none"
         width = length(style.get("stroke-width", "1"), self._width) if stroked else 0.0
         fixed = self._styles[element].get("vector-effect") == "non-scaling-stroke"
-        box = _box(matrix.transformPoints(points), 0 if fixed else width * scale / 2)
+        marked = any(value != "none" for name, value in style.items() if name.startswith("marker"))
+        reach = 0 if fixed else width * scale * (_MARKER_REACH if marked else 0.5)
+        box = _box(matrix.transformPoints(points), reach)
         if scale and math.isfinite(sum(box)):
             fill = _if_bright(style.get("fill", "")) if element.tag != "line" else None
             self._layout.marks.append(Mark(element, box, len(points) > 2, scale, width, fixed, fill))

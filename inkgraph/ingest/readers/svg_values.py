@@ -16,7 +16,7 @@ _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _PIXELS_PER = {"pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
 _PROPERTIES = frozenset(
     {"display", "visibility", "fill", "stroke", "stroke-width", "vector-effect"}
-    | {"font-size", "text-anchor", "dominant-baseline"}
+    | {"font-size", "text-anchor", "dominant-baseline", "marker", "marker-start", "marker-end"}
 )
 
 
