@@ -1,0 +1,1 @@
+"""Pages as fuzzy graphs of regions, and retrieval by their medians (Chaieb et al., 2017)."""

@@ -1,0 +1,114 @@
+"""Lay one page on another: shared shingles propose pairs of landmarks, and RANSAC finds their pose."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgraph.revisions.landmarks import Landmarks, paired, placed
+
+Image = NDArray[np.uint8]
+Matrix = NDArray[Any]
+
+COMMONEST = 16  # a shingle that a page has more often than this pairs nothing
+FEWEST_PAIRS = 6
+ROUGH = 0.006  # of the drawing's extent: how near the first pose must bring a pair
+LIKE_SIZE = 0.08  # the logarithm of two radii's ratio
+MOST_STRETCH = 1.1
+
+
+@dataclass(frozen=True)
+class Alignment:
+    matrix: Matrix  # (3, 3) from the first page's pixels to the second's
+    error: float  # the median distance between paired landmarks, in the second's pixels
+
+
+def align(first: Landmarks, second: Landmarks) -> Alignment | None:
+    """The affine map that brings most landmarks together, or None if too few agree on one."""
+    ours, theirs = _proposals(first, second)
+    if len(ours) < FEWEST_PAIRS:
+        return None
+    reach = ROUGH * (np.ptp(second["at"].real) + np.ptp(second["at"].imag)) / 2 + 2
+    matrix, _ = cv2.estimateAffinePartial2D(
+        _xy(first[ours]), _xy(second[theirs]), ransacReprojThreshold=reach, maxIters=5000, confidence=0.999
+    )
+    for _ in range(4):
+        if matrix is None or not _is_plausible(matrix):
+            return None
+        ours, theirs, apart = _coinciding(first, second, matrix, reach)
+        if len(ours) < FEWEST_PAIRS:
+            return None
+        found = Alignment(np.vstack([matrix, (0, 0, 1)]), float(np.median(apart)))
+        matrix, reach = _refitted(matrix, _xy(first[ours]), _xy(second[theirs])), 3 * found.error + 1
+    return found
+
+
+def scale_of(matrix: Matrix) -> float:
+    return float(np.sqrt(abs(np.linalg.det(matrix[:2, :2]))))
+
+
+def warp(ink: Image, matrix: Matrix, shape: tuple[int, ...]) -> Image:
+    """Ink, 0 or 255, carried onto a page of this shape. Lines that shrink are kept whole."""
+    if (side := int(1 / scale_of(matrix)) | 1) > 1:
+        ink = np.asarray(cv2.dilate(ink, np.ones((side, side), np.uint8)))
+    centred = matrix[:2].copy()  # OpenCV counts from the centres of pixels
+    centred[:, 2] += centred[:, :2].sum(axis=1) / 2 - 0.5
+    return np.asarray(
+        cv2.threshold(cv2.warpAffine(ink, centred, shape[::-1]), 100, 255, cv2.THRESH_BINARY)[1]
+    )
+
+
+def _proposals(first: Landmarks, second: Landmarks) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each landmark with the one that shares most of its shingles. A rare shingle counts for more."""
+    if min(len(first), len(second)) < FEWEST_PAIRS:
+        return np.empty(0, np.intp), np.empty(0, np.intp)
+    ours, theirs = (
+        np.hstack([marks["key"].astype(np.uint64)[:, None], placed(marks), paired(marks)])
+        for marks in (first, second)
+    )
+    order = np.argsort(theirs, axis=None)
+    start, stop = (np.searchsorted(theirs.ravel()[order], ours.ravel(), side) for side in ("left", "right"))
+    counts = stop - start
+    shingle, step = np.nonzero(np.arange(COMMONEST) < (counts * (counts <= COMMONEST))[:, None])
+    votes = np.zeros((len(first), len(second)))
+    pairs = shingle // ours.shape[1], order[start[shingle] + step] // theirs.shape[1]
+    np.add.at(votes, pairs, 1 / counts[shingle])
+    best = (votes > 0) & (votes == votes.max(axis=1, keepdims=True)) & (votes == votes.max(axis=0))
+    rows, columns = np.nonzero(best)
+    return rows, columns
+
+
+def _coinciding(
+    first: Landmarks, second: Landmarks, matrix: Matrix, reach: float
+) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.floating]]:
+    """The pairs of landmarks that a pose gives one place and size, and how far apart it leaves them."""
+    moved = ((_xy(first) @ matrix[:, :2].T + matrix[:, 2]) @ (1, 1j)).astype(np.complex64)
+    apart = abs(moved[:, None] - second["at"])
+    apart[abs(np.log(first["radius"] * scale_of(matrix))[:, None] - np.log(second["radius"])) > LIKE_SIZE] = (
+        np.inf
+    )
+    ours = np.flatnonzero(apart.min(axis=1) < reach)
+    return ours, apart[ours].argmin(axis=1), apart[ours].min(axis=1)
+
+
+def _refitted(matrix: Matrix, source: Matrix, target: Matrix) -> Matrix:
+    """Least squares, held lightly to the last pose in case the landmarks lie on one line."""
+    middle = source.mean(axis=0)
+    rows = np.column_stack([source - middle, np.ones(len(source))])
+    misses = target - source @ matrix[:, :2].T - matrix[:, 2]
+    change = np.linalg.solve(rows.T @ rows + np.diag([1e3, 1e3, 0]), rows.T @ misses).T
+    change[:, 2] -= change[:, :2] @ middle
+    return matrix + change
+
+
+def _is_plausible(matrix: Matrix) -> bool:
+    if not np.isfinite(matrix).all():
+        return False
+    longer, shorter = np.linalg.svd(matrix[:, :2], compute_uv=False)
+    return bool(0.1 < shorter <= longer < min(10, MOST_STRETCH * shorter))
+
+
+def _xy(marks: Landmarks) -> Matrix:
+    return np.column_stack([marks["at"].real, marks["at"].imag]).astype(np.float64)
