@@ -8,15 +8,18 @@ from inkgraph.errors import DatabaseError, InkgraphError, InputError
 if TYPE_CHECKING:
     from inkgraph.archive import Archive
     from inkgraph.reports import Report, Status
+    from inkgraph.requests import Crop, Limits
     from inkgraph.results import Count, Hit, Results
 
 __all__ = [
     "Archive",
     "Count",
+    "Crop",
     "DatabaseError",
     "Hit",
     "InkgraphError",
     "InputError",
+    "Limits",
     "Report",
     "Results",
     "Status",
@@ -26,7 +29,9 @@ __all__ = [
 _MODULES = {
     "Archive": "archive",
     "Count": "results",
+    "Crop": "requests",
     "Hit": "results",
+    "Limits": "requests",
     "Report": "reports",
     "Results": "results",
     "Status": "reports",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from inkgraph import paths
@@ -15,16 +16,22 @@ from inkgraph.errors import InkgraphError, InputError
 from inkgraph.graphs import Ink
 from inkgraph.paths import PathLike
 from inkgraph.reports import Document, Page, Progress, Report
+from inkgraph.requests import Examples, Limits, Source
+from inkgraph.results import Count, Hit, Results
 from inkgraph.sheet import Text
 
 if TYPE_CHECKING:
     import networkx
 
     from inkgraph.ingest.pipeline import Pipeline
+    from inkgraph.matching.pages import PageCache
+    from inkgraph.matching.pattern import Pattern
+    from inkgraph.spotting import Spotter
 
 TIME_LIMIT = 600.0
 """Seconds that one page may take."""
 
+NO_LIMITS = Limits()
 LONGEST_NAME = 200
 READ_ATTEMPTS = 5
 
@@ -43,6 +50,7 @@ class Archive:
         self.name = name
         self._database = Database.connect()
         self._snapshot: Snapshot | None = None
+        self._pages: PageCache | None = None
 
     def close(self) -> None:
         self._database.close()
@@ -95,6 +103,47 @@ class Archive:
         with writing(self._database, self.name) as writer:
             writer.drop()
 
+    def query(
+        self,
+        examples: Examples,
+        *,
+        k: int | None = 20,
+        unlike: Source | Iterable[Source] = (),
+        ignore_text: bool = False,
+        limits: Limits = NO_LIMITS,
+    ) -> Results:
+        """The k best regions for each query, doubtful ones included. With `k=None`, all accepted ones.
+
+        Regions that a counter-example in `unlike` explains better are left out.
+        """
+        if k is not None and k < 1:
+            raise ValueError(f"k is {k}; it must be at least 1, or None for all")
+        patterns, rivals = self._patterns(examples), self._rivals(unlike)
+        return self._spot(lambda spotter: spotter.query(patterns, rivals, k), limits, ignore_text)
+
+    def count(
+        self,
+        legend: Examples,
+        *,
+        unlike: Source | Iterable[Source] = (),
+        ignore_text: bool = False,
+        limits: Limits = NO_LIMITS,
+    ) -> Count:
+        """Every occurrence of several symbols, which compete for ink. A folder's entries are the symbols."""
+        patterns, rivals = self._patterns(legend, legend=True), self._rivals(unlike)
+        return self._spot(lambda spotter: spotter.count(patterns, rivals), limits, ignore_text)
+
+    def draw(self, folder: PathLike, hits: Iterable[Hit], examples: Examples) -> list[Path]:
+        """Write contact sheets of the hits beside their examples, and the pages with the hits marked."""
+        from inkgraph.examples import named, picture
+        from inkgraph.pictures import write_pictures
+
+        hits, queries = list(hits), named(examples)
+        if any(hit.query not in queries for hit in hits):
+            queries = named(examples, legend=True)
+        pictures = {name: picture(sources[0], self.ink).pixels for name, sources in queries.items()}
+        return write_pictures(Path(folder), hits, pictures, self.ink)
+
     def documents(self, documents: PathLike | Iterable[PathLike] = ()) -> list[Document]:
         """Some documents, or all, in order of path."""
         return self._read(lambda snapshot: list(snapshot.only(documents).documents.values()))
@@ -146,6 +195,24 @@ class Archive:
         """Run a statement on the whole database, with `$archive` bound to this archive's name."""
         values = {"archive": self.name, **(parameters or {})}
         return adhoc.run(self._database, statement, values, write, timeout)
+
+    def _patterns(self, examples: Examples, legend: bool = False) -> list[Pattern]:
+        from inkgraph.examples import named
+        from inkgraph.spotting import patterns_of
+
+        return patterns_of(named(examples, legend), self.ink)
+
+    def _rivals(self, unlike: Source | Iterable[Source]) -> list[Pattern]:
+        from inkgraph.examples import listed
+
+        return [pattern for source in listed(unlike) for pattern in self._patterns(source, legend=True)]
+
+    def _spot(self, work: Callable[[Spotter], Result], limits: Limits, ignore_text: bool) -> Result:
+        from inkgraph.matching.pages import PageCache
+        from inkgraph.spotting import Spotter
+
+        cache = self._pages = self._pages or PageCache()
+        return self._search(lambda index: work(Spotter(index, cache, limits, ignore_text)), limits.documents)
 
     def _search(
         self, work: Callable[[Snapshot], Result], documents: PathLike | Iterable[PathLike] = ()

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from inkgraph.commands import cypher, db, documents, ingest
+from inkgraph.commands import cypher, db, documents, ingest, query
 from inkgraph.commands.options import FAILED
 from inkgraph.commands.output import note
 from inkgraph.errors import InkgraphError
@@ -21,6 +21,8 @@ app = typer.Typer(
 
 # One line for each command, as in: app.command()(module.function)
 app.command()(ingest.ingest)
+app.command()(query.query)
+app.command()(query.count)
 app.command("list")(documents.list_documents)
 app.command()(documents.remove)
 app.command()(ingest.check)

@@ -12,3 +12,9 @@ def jit(function: Function) -> Function:
     """Compile on first use and cache on disk. The loop runs without the GIL and may be vectorised."""
     options = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
     return cast(Function, options(function))
+
+
+def inlined(function: Function) -> Function:
+    """The same for a small helper, pasted into its callers so that passing arrays to it costs nothing."""
+    options = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", forceinline=True)
+    return cast(Function, options(function))

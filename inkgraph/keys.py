@@ -55,7 +55,8 @@ def shapes_of(paths: Paths) -> Shapes:
     cell = np.column_stack([plain[:, :2], size[:, 2:], plain[:, 2]]) / CELL_SIZES
     strength = size * order
     strength[:, 0] = ROUND
-    return Shapes(centre, radius, cell, strength, np.angle(harmonics) / np.maximum(order, 1))
+    angle = np.angle(harmonics) / np.maximum(order, 1)
+    return Shapes(centre, radius, cell, strength, angle.astype(np.float32))
 
 
 def hashed(cell: NDArray[np.floating], order: NDArray[np.integer]) -> NDArray[np.int64]:

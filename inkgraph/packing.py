@@ -50,13 +50,19 @@ def stroke_table(tracing: Tracing) -> Floats:
     np.maximum.at(high, component, ends.max(axis=1))
     extent = np.hypot(*(high - low).T)[component]
     columns = [graph.segments, tracing.lines, graph.width, graph.tone, graph.solid, component, extent]
-    return np.column_stack(columns).astype("<f4")
+    return np.column_stack(columns).astype("<f4", order="C")
 
 
-def pack_page(tracing: Tracing) -> bytes:
+def packed_page(tracing: Tracing) -> PackedPage:
+    """A tracing as verification reads it."""
+    bits = np.packbits(tracing.ink.tones, axis=1, bitorder="little")
+    return PackedPage(stroke_table(tracing), bits, grid_of(tracing.graph.segments))
+
+
+def pack_page(page: PackedPage) -> bytes:
     """The stroke table, by columns, and the bitmap."""
-    strokes, bits = stroke_table(tracing), np.packbits(tracing.ink.tones, axis=1, bitorder="little")
-    return zlib.compress(HEADER.pack(len(strokes), *bits.shape) + strokes.T.tobytes() + bits.tobytes(), 3)
+    header = HEADER.pack(len(page.strokes), *page.bits.shape)
+    return zlib.compress(header + page.strokes.T.tobytes() + page.bits.tobytes(), 3)
 
 
 def unpack_page(data: bytes) -> PackedPage:

@@ -1,5 +1,6 @@
 """What searches return."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from inkgraph.sheet import Box
@@ -32,6 +33,17 @@ class Results:
 
 
 @dataclass(frozen=True)
+class Tally:
+    """How often one symbol occurs on one sheet."""
+
+    query: str
+    document: str
+    page: int
+    count: int
+    doubtful: int
+
+
+@dataclass(frozen=True)
 class Count:
     """Every accepted occurrence of a legend's symbols, and apart from them the doubtful ones."""
 
@@ -39,3 +51,16 @@ class Count:
     hits: tuple[Hit, ...]
     doubtful: tuple[Hit, ...]
     complete: bool
+
+    @property
+    def totals(self) -> dict[str, int]:
+        """Accepted occurrences by symbol, zeros included."""
+        return dict.fromkeys(self.symbols, 0) | Counter(hit.query for hit in self.hits)
+
+    @property
+    def sheets(self) -> list[Tally]:
+        """The same for each sheet on which a symbol has a hit of either kind."""
+        sure, unsure = (
+            Counter((h.query, h.document, h.page) for h in hits) for hits in (self.hits, self.doubtful)
+        )
+        return [Tally(*place, sure[place], unsure[place]) for place in sorted(sure | unsure)]

@@ -14,6 +14,9 @@ from numpy.typing import NDArray
 Box = tuple[float, float, float, float]
 """x0, y0, x1, y1, with x0 <= x1 and y0 <= y1."""
 
+WORKING = "working"
+"""The `units` of a sheet that was cut from stored ink, and so is at working resolution already."""
+
 
 @dataclass(frozen=True)
 class Placement:

@@ -37,7 +37,7 @@ _DESCRIBE = f"{PAGES} RETURN id, page.number, page.size, {_PLACEMENT}, page.unit
 _PACKED = f"{PAGES}-[:HAS_INK]->(ink) RETURN id, {_PLACEMENT}, ink.packed"
 _TONES = f"{PAGE}-[:HAS_INK]->(ink) RETURN ink.tones"
 _KEYS = f"{PAGES}-[:HAS_INK]->(ink) WHERE ink.keys IS NOT NULL RETURN ink.keys"
-_TEXTS = f"{PAGE}-[:HAS_TEXT]->(text) WITH text ORDER BY text.row RETURN collect([text.string, text.box])"
+_TEXTS = f"{PAGES}-[:HAS_TEXT]->(t) WITH id, t ORDER BY t.row RETURN id, collect([t.string, t.box])"
 _HIDDEN = f"{ALL_PAGES} AND NOT page:Page RETURN page.id ORDER BY page.id"
 
 DELETE = f"{PAGES} OPTIONAL MATCH (page)-[:HAS_INK]->(ink) DETACH DELETE ink, page"
@@ -86,9 +86,9 @@ def tones(database: Database, archive: str, page_id: int) -> bytes | None:
     return rows[0][0] if rows else None
 
 
-def texts(database: Database, archive: str, page_id: int) -> tuple[Text, ...]:
-    rows = database.read(_TEXTS, archive=archive, id=page_id)[0][0]
-    return tuple(Text(string, tuple(box)) for string, box in rows)
+def texts(database: Database, archive: str, ids: Sequence[int]) -> dict[int, tuple[Text, ...]]:
+    rows = database.read(_TEXTS, archive=archive, ids=ids)
+    return dict.fromkeys(ids, ()) | {id: tuple(Text(s, tuple(box)) for s, box in each) for id, each in rows}
 
 
 def keys(database: Database, archive: str, ids: Sequence[int]) -> NDArray[np.int64]:

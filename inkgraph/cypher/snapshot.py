@@ -1,6 +1,6 @@
 """An archive as it stood at one moment: the `Index` that searches read."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Self
 
 import numpy as np
@@ -22,7 +22,12 @@ class Snapshot:
     """
 
     def __init__(
-        self, database: Database, archive: str, state: schema.State, listed: Mapping[str, Document]
+        self,
+        database: Database,
+        archive: str,
+        state: schema.State,
+        listed: Mapping[str, Document],
+        numbers: Collection[int] | None = None,
     ) -> None:
         self._database = database
         self.archive = archive
@@ -32,7 +37,8 @@ class Snapshot:
         """For each page id, the (document, page number) of each copy, in order of path."""
         for path, document in listed.items():
             for number, page_id in enumerate(document.page_ids, 1):
-                self.places.setdefault(page_id, []).append((path, number))
+                if numbers is None or number in numbers:
+                    self.places.setdefault(page_id, []).append((path, number))
         self._versions = {document.extraction for document in listed.values()}
         self._visible = np.zeros(max(self.places, default=0) + 2, bool)  # the last stands for all newer ids
         self._visible[list(self.places)] = True
@@ -56,6 +62,14 @@ class Snapshot:
             return self
         chosen = {path: self.documents[path] for path in paths.select(self.documents, wanted)}
         return Snapshot(self._database, self.archive, self.state, chosen)
+
+    def only_pages(self, numbers: Collection[int] | None) -> "Snapshot":
+        """The part in which documents have only the pages with these numbers; the whole for None."""
+        return (
+            self
+            if numbers is None
+            else Snapshot(self._database, self.archive, self.state, self.documents, numbers)
+        )
 
     def searchable(self, version: object) -> Self:
         """This snapshot, provided that all its graphs and keys are of this version of the extraction."""
@@ -115,7 +129,10 @@ class Snapshot:
         return found
 
     def texts(self, page_id: int) -> tuple[Text, ...]:
-        return pages.texts(self._database, self.archive, int(page_id))
+        return self.texts_of([page_id])[page_id]
+
+    def texts_of(self, ids: Iterable[int]) -> dict[int, tuple[Text, ...]]:
+        return pages.texts(self._database, self.archive, list(map(int, ids)))
 
     def tones(self, page_id: int) -> bytes:
         """A page's ink, as `packing.unpack_ink` reads it."""

@@ -1,51 +1,59 @@
 """Trace an example. Its lines may be finer or bolder than a page's, so it is traced in several ways."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from inkgraph.errors import InputError
-from inkgraph.graphs import Example, Ink
+from inkgraph.graphs import LINE_WIDTH, Example, Ink
 from inkgraph.ingest.ink import binarise, darkness
 from inkgraph.ingest.thinning import FILL_DIAMETER, fills
 from inkgraph.ingest.tracing import trace
-from inkgraph.sheet import Sheet
+from inkgraph.sheet import WORKING, Sheet
 
 SMALLEST = 12  # pixels across; any less matches letters and specks
 WORKING_SIZES = (40, 500)  # an example's longer side is brought within these
 MAX_STROKES = 3000
 PARTNERS = 5  # more than on a page, where clutter changes which lines are nearest
-BOLD_DIAMETER = 15  # the fill that a page with bolder lines would still take for a line
+COMPACT = 70  # working pixels; the outline of a fill in a smaller example is too rounded
+FINER = 1.6
+BOLD_DIAMETER = 13  # the fill that a page with bolder lines would still take for a line
 
 
 def example_of(sheet: Sheet, source: str) -> Example:
     """Trace a picture of a symbol. Raises `InputError` if it is blank, tiny or a whole drawing."""
     dark = darkness(sheet)
-    size = _extent(binarise(dark, min(dark.zoom, 1.0))) / min(dark.zoom, 1.0)
+    if sheet.units == WORKING:
+        dark = replace(dark, contrast=255.0, line_width=LINE_WIDTH)
+    glance = min(dark.zoom, 1.0)
+    x, y, width, height = (round(edge / glance) for edge in cv2.boundingRect(binarise(dark, glance).tones))
+    size = max(width, height)
     if size == 0:
         raise InputError(source, "the example is blank")
     if size < SMALLEST:
-        cause = (
-            f"the example is only {size:.0f} pixels across; at least {SMALLEST} are needed to show a shape"
-        )
-        raise InputError(source, cause)
+        raise InputError(source, f"the example is only {size} pixels across, and a shape needs {SMALLEST}")
     zoom = float(np.clip(dark.zoom, WORKING_SIZES[0] / size, WORKING_SIZES[1] / size))
-    return traced_example(binarise(dark, zoom), source)
-
-
-def traced_example(ink: Ink, source: str) -> Example:
-    """Trace ink that is at working resolution."""
+    margin = size // 2  # the rest may be a whole blank page
+    dark = replace(
+        dark,
+        pixels=dark.pixels[
+            max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin
+        ].copy(),
+    )
+    ink = binarise(dark, zoom)
     tracings = [trace(ink, FILL_DIAMETER, PARTNERS)]
     if (count := len(tracings[0].graph.strokes)) > MAX_STROKES:
         cause = f"the example has {count:,} strokes, and the limit is {MAX_STROKES:,}; crop it to one symbol"
         raise InputError(source, cause)
-    filled = np.count_nonzero(fills(ink.tones))
-    for diameter in (BOLD_DIAMETER, FILL_DIAMETER - 2):
-        if abs(np.count_nonzero(fills(ink.tones, diameter)) - filled) > max(
-            0.5 * filled, 0.04 * np.count_nonzero(ink.tones)
-        ):
-            tracings.append(trace(ink, diameter, PARTNERS))
+    if _fills_differ(ink, FILL_DIAMETER - 2) or (size * zoom < COMPACT and fills(ink.tones).any()):
+        tracings.append(trace(binarise(dark, FINER * zoom), FILL_DIAMETER, PARTNERS))
+    if _fills_differ(ink, BOLD_DIAMETER):
+        tracings.append(trace(ink, BOLD_DIAMETER, PARTNERS))
     return Example(source, tuple(tracings))
 
 
-def _extent(ink: Ink) -> int:
-    return max(cv2.boundingRect(ink.tones)[2:])
+def _fills_differ(ink: Ink, diameter: int) -> bool:
+    """Whether much of the ink is a fill by one diameter and a line by the usual one."""
+    usual, other = (np.count_nonzero(fills(ink.tones, each)) for each in (FILL_DIAMETER, diameter))
+    return bool(abs(other - usual) > max(0.5 * usual, 0.03 * np.count_nonzero(ink.tones)))

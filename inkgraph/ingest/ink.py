@@ -52,7 +52,7 @@ def binarise(dark: Darkness, zoom: float) -> Ink:
     """Resample by `zoom` and keep what is at least half as dark as the darkest pixel nearby."""
     height, width = dark.pixels.shape
     size = max(1, round(width * zoom)), max(1, round(height * zoom))
-    pixels = _resized(dark.pixels, size)
+    pixels = _resized(_mended(dark.pixels, zoom), size)
     tones = np.empty_like(pixels)
     margin = 2 * TINT_WINDOW
     for top in range(0, len(pixels), BAND_ROWS):
@@ -60,6 +60,16 @@ def binarise(dark: Darkness, zoom: float) -> Ink:
         band = _tones(pixels[start : top + BAND_ROWS + margin], dark.contrast)
         tones[top : top + BAND_ROWS] = band[top - start : top - start + BAND_ROWS]
     return Ink(tones, dark.placement.resized(size[0] / width, size[1] / height))
+
+
+def _mended(pixels: Image, zoom: float) -> Image:
+    """Close cracks that are narrower than half a line. Resampling would leave them half open."""
+    size = round(LINE_WIDTH / zoom / 2)
+    if size < 3:
+        return pixels
+    square = np.ones((size, size), np.uint8)
+    closed = cv2.dilate(pixels, square, anchor=(size // 2,) * 2)
+    return np.asarray(cv2.erode(closed, square, dst=closed, anchor=((size - 1) // 2,) * 2), np.uint8)
 
 
 def _resized(pixels: Image, size: tuple[int, int]) -> Image:

@@ -6,8 +6,8 @@ from inkgraph.graphs import Floats, Indices
 from inkgraph.grid import Grid, near
 from inkgraph.jit import jit
 
-GAP = 7.0  # a line goes on across a break this long
-SWAY = 1.9  # how far a stroke's ends may lie off its line
+GAP = 12.0  # a long line goes on across a break this long
+SWAY = 2.1  # how far a stroke's ends may lie off its line
 
 
 def straight_lines(segments: Floats, grid: Grid) -> tuple[Floats, Indices]:
@@ -63,8 +63,10 @@ def _extend(
             # How far the present tip would lie off the longer line.
             bend = abs(off_end) * length / (length + max(reach, 0.0))
             aligned = abs(off_end - off_start) <= 0.45 * (reach - start)
-            joins = -2 <= start <= min(GAP, 0.5 * length) and abs(off_start) <= SWAY
-            if aligned and joins and bend <= 0.7 * SWAY and reach > best_reach:
+            joins = (
+                -2 <= start <= min(GAP, 0.5 * length, 5 + 0.15 * (length + reach)) and abs(off_start) <= SWAY
+            )
+            if aligned and joins and bend <= SWAY and reach > best_reach:
                 best, best_end, best_reach = s, end, reach
     if best >= 0:
         line_of[best] = number

@@ -4,6 +4,7 @@ Each kind survives a different sort of damage:
 
 - *faces*, the closed paths around each white area, survive distortion and whatever touches them outside;
 - *traces*, which go round corners and straight through junctions, survive lines drawn across them;
+- *curves*, which stop at corners, and *branches*, which stop at junctions, survive being joined to a wall;
 - *components* hold a free-standing shape whole;
 - *pairs* of neighbouring straight lines survive gaps, and exist in symbols that have no closed path.
 
@@ -17,14 +18,15 @@ from inkgraph.graphs import Floats, Indices, Paths, StrokeGraph
 from inkgraph.grid import Grid, grid_of, near
 from inkgraph.jit import jit
 
-STRAIGHT_ON = np.radians(40)  # a trace takes a turn up to this through a junction
+# The sharpest turn, in radians, that a trace, a curve and a branch take at a corner and at a junction.
+RUNS = ((4.0, 0.7), (0.8, 0.7), (4.0, -1.0))
 SHORTEST_LINE = 8.0
 LONGEST_LINE = 1500.0
 PAGE_PARTNERS = 3  # lines paired with each line of a page
 
 
 def paths_of(graph: StrokeGraph, lines: Floats, component: Indices, partners: int = PAGE_PARTNERS) -> Paths:
-    """All four kinds. `component` is given for each stroke."""
+    """All kinds. `component` is given for each stroke."""
     segments, origin = graph.segments, graph.strokes.ravel()
     step = graph.points[graph.strokes[:, ::-1].ravel()] - graph.points[origin]
     heading = np.arctan2(step[:, 1], step[:, 0])
@@ -33,12 +35,12 @@ def paths_of(graph: StrokeGraph, lines: Floats, component: Indices, partners: in
 
     face = _faces(around, starts)
     borders = face != face[np.arange(len(face)) ^ 1]  # a stroke with one face on both sides only dangles
-    trace = _traces(_continuations(around, starts, heading))
+    runs = [_traces(_continuations(around, starts, heading, *turns)) for turns in RUNS]
     every = np.arange(len(segments))
     pairs = _line_pairs(lines, partners)
     groups = [
         _grouped(segments, np.flatnonzero(borders) // 2, face[borders]),
-        _grouped(segments, every, trace),
+        *(_grouped(segments, every, run) for run in runs),
         _grouped(segments, every, component),
         (lines[pairs.ravel()], np.full(len(pairs), 2)),
     ]
@@ -70,13 +72,13 @@ def _faces(around: Indices, starts: Indices) -> Indices:
 
 
 @jit
-def _continuations(around: Indices, starts: Indices, heading: Floats) -> Indices:
+def _continuations(around: Indices, starts: Indices, heading: Floats, corner: float, fork: float) -> Indices:
     """For each dart, the dart from the same point along which the pen went on, or -1."""
     opposite = np.full(len(around), -1, np.int32)
     for point in range(len(starts) - 1):
         darts = around[starts[point] : starts[point + 1]]
         for _ in range(len(darts) // 2):
-            least, one, other = 4.0 if len(darts) == 2 else STRAIGHT_ON, -1, -1
+            least, one, other = corner if len(darts) == 2 else fork, -1, -1
             for a in darts:
                 for b in darts:
                     turn = abs(abs(heading[a] - heading[b]) - np.pi)

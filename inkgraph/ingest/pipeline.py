@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from inkgraph.cypher import pages, schema
-from inkgraph.cypher.audit import audit
+from inkgraph.cypher.audit import audit, purge
 from inkgraph.cypher.writer import Writer
 from inkgraph.graphs import Extraction
 from inkgraph.ingest import extract, files, readers, tasks
@@ -65,6 +65,7 @@ class Pipeline:
                     f"damaged and removed, as the file cannot be read again: {self._outcomes[path].detail}"
                 )
                 self._note([Outcome(path, Status.FAILED, detail=cause)])
+        purge(self._writer, found)
         return self._report(found.faults)
 
     def _read(self, roots: Sequence[Path], prune: bool) -> None:
@@ -103,7 +104,7 @@ class Pipeline:
         database, archive, page_id = self._writer.database, self._writer.archive, ids[number - 1]
         page = pages.describe(database, archive, [page_id]).get(page_id)
         tones = pages.tones(database, archive, page_id)
-        return partial(tasks.rebuild_page, page, tones, pages.texts(database, archive, page_id))
+        return partial(tasks.rebuild_page, page, tones, pages.texts(database, archive, [page_id])[page_id])
 
     def _run(self, jobs: list[_Job]) -> None:
         ready: list[Document] = []

@@ -37,8 +37,7 @@ DELETABLE = _deletable()
 def fills(tones: Image, diameter: int = FILL_DIAMETER) -> Image:
     """1 where ink lies in a filled area, more than a line's width from its outline."""
     ink = cv2.threshold(tones, 0, 1, cv2.THRESH_BINARY)[1]
-    blank = {"borderType": cv2.BORDER_CONSTANT, "borderValue": (0,)}
-    cv2.erode(ink, _disc(diameter), dst=ink, **blank)
+    cv2.erode(ink, _disc(diameter), dst=ink, borderType=cv2.BORDER_CONSTANT, borderValue=0)
     return np.asarray(cv2.dilate(ink, _disc(diameter - 4), dst=ink), np.uint8)
 
 
@@ -49,7 +48,7 @@ def _disc(diameter: int) -> Image:
 
 def skeleton(tones: Image, filled: Image) -> tuple[Image, Pixels]:
     """The skeleton, with a margin of `MARGIN` pixels, and the flat indices of its pixels."""
-    image = np.zeros(np.add(tones.shape, 2 * MARGIN), np.uint8)
+    image = np.zeros((tones.shape[0] + 2 * MARGIN, tones.shape[1] + 2 * MARGIN), np.uint8)
     np.greater(tones, 0, out=image[MARGIN:-MARGIN, MARGIN:-MARGIN].view(np.bool_))
     image[MARGIN:-MARGIN, MARGIN:-MARGIN] -= filled
     flat, ring = image.ravel(), ring_offsets(image)

@@ -47,10 +47,26 @@ def _joined(chains: Pixels, starts: Pixels, ends: Pixels, image: Image) -> tuple
     short = is_fork.all(axis=0) & (np.diff(starts) <= SPLIT_JUNCTION + 1)
     corners, strokes = np.unique(chains[ends], return_inverse=True)
     links = np.searchsorted(corners, np.column_stack([first[short], last[short]]))
-    cluster = components(len(corners), links.astype(np.int32))
+    cluster = _clusters(_positions(corners, image), links[np.argsort(np.diff(starts)[short], kind="stable")])
     xy, size = _positions(corners, image), np.bincount(cluster)
     centres = np.column_stack([np.bincount(cluster, axis) / size for axis in xy.T])
     return centres.astype(np.float32), cluster[strokes.reshape(-1, 2)]
+
+
+@jit
+def _clusters(xy: Floats, links: Pixels) -> Indices:
+    """Join linked points, but never into a cluster wider than a crossing. Ladders of forks stay apart."""
+    leader, taken = np.arange(len(xy)).astype(np.int32), np.zeros(len(links), np.bool_)
+    for k in range(len(links)):
+        a, b = links[k, 0], links[k, 1]
+        while leader[a] != a:
+            a = leader[a]
+        while leader[b] != b:
+            b = leader[b]
+        taken[k] = np.hypot(xy[a, 0] - xy[b, 0], xy[a, 1] - xy[b, 1]) <= SPLIT_JUNCTION + 1.5
+        if taken[k]:
+            leader[max(a, b)] = min(a, b)
+    return components(len(xy), links[taken].astype(np.int32))
 
 
 @jit
@@ -143,7 +159,7 @@ def _polygons(xy: Floats, starts: Pixels) -> Pixels:
 
     Returns the first and last row in `xy` of each piece.
     """
-    pieces = []
+    pieces = [(starts[0], starts[0]) for _ in range(0)]
     for chain in range(len(starts) - 1):
         first = begin = starts[chain]
         pending = [starts[chain + 1] - 1]

@@ -1,0 +1,110 @@
+"""Verified matches, and the competition that leaves one to each piece of ink."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgraph.graphs import Floats, Indices
+from inkgraph.jit import jit
+from inkgraph.matching.alignment import GAP, assign, place, scale_of
+from inkgraph.matching.evidence import REACH, tolerance_of
+from inkgraph.matching.roles import BODY, MARK
+from inkgraph.matching.score import ACCEPTED
+from inkgraph.matching.template import ROLE, Model
+
+SHARED = 0.6  # a match loses to a better one that has this much of its ink
+WHOLENESS = 0.25  # between symbols, what explaining e times as much ink is worth in penalty
+
+
+class Matches(NamedTuple):
+    """One row per verified pose."""
+
+    page: Indices
+    model: Indices  # in the list of models that goes with these matches
+    pose: Floats  # (m, 6)
+    penalty: Floats
+
+    @property
+    def score(self) -> Floats:
+        return np.exp(-self.penalty)
+
+    def take(self, rows: NDArray[np.integer] | NDArray[np.bool_] | slice) -> "Matches":
+        return Matches(self.page[rows], self.model[rows], self.pose[rows], self.penalty[rows])
+
+    def best_first(self) -> "Matches":
+        """In order of score. Ties go by page and place, so that every run agrees."""
+        return self.take(np.lexsort((self.pose[:, 2], self.pose[:, 5], self.page, self.penalty)))
+
+
+def together(parts: Sequence[Matches]) -> Matches:
+    """All the rows of any number of parts."""
+    none = Matches(np.zeros(0, "i4"), np.zeros(0, "i4"), np.zeros((0, 6), "f4"), np.zeros(0, "f4"))
+    return Matches(*map(np.concatenate, zip(none, *parts, strict=True)))
+
+
+def distinct(matches: Matches, models: Sequence[Model]) -> Matches:
+    """The best match of each occurrence of one symbol."""
+    return _winners(matches, models, -matches.penalty)
+
+
+def compete(matches: Matches, models: Sequence[Model]) -> Matches:
+    """The best symbol for each piece of ink. A whole beats its part, and an accepted match a doubtful one."""
+    ink = np.array([model.template.lengths[BODY] + model.template.lengths[MARK] for model in models])
+    scale = np.sqrt(np.abs(np.linalg.det(matches.pose.reshape(-1, 2, 3)[..., :2])))
+    merit = WHOLENESS * np.log(ink[matches.model] * scale) - matches.penalty
+    return _winners(matches, models, merit + 10 * (matches.score >= ACCEPTED))
+
+
+def _winners(matches: Matches, models: Sequence[Model], merit: NDArray[np.floating]) -> Matches:
+    tables = [m.template.samples[:, np.isin(m.template.samples[ROLE], (BODY, MARK))] for m in models]
+    counts = np.array([table.shape[1] for table in tables])
+    samples = np.zeros((len(tables), len(tables[0]), counts.max()), np.float32)
+    for row, table in zip(samples, tables, strict=True):
+        row[:, : table.shape[1]] = table
+    sizes = np.array([model.template.size for model in models])
+    ordered = matches.take(np.lexsort((-merit, matches.page)))
+    return ordered.take(_unbeaten(ordered.page, ordered.model, ordered.pose, samples, counts, sizes))
+
+
+@jit
+def _unbeaten(
+    page: Indices,
+    model: Indices,
+    poses: Floats,
+    samples: Floats,
+    counts: NDArray[np.int64],
+    sizes: NDArray[np.float64],
+) -> NDArray[np.bool_]:
+    """Go through each page's matches in order, and keep those that conflict with none already kept."""
+    kept, winners, count = np.zeros(len(page), np.bool_), np.empty(len(page), np.int32), 0
+    extent = np.array([sizes[model[i]] * scale_of(poses[i]) for i in range(len(page))])
+    for i in range(len(page)):
+        count = count if i and page[i] == page[i - 1] else 0
+        kept[i] = True
+        for k in winners[:count]:
+            apart = np.hypot(poses[i, 2] - poses[k, 2], poses[i, 5] - poses[k, 5])
+            small, large = min(extent[i], extent[k]), max(extent[i], extent[k])
+            if apart > (small + large) / 2:
+                continue
+            coincide = apart < 0.1 * small and large < 1.3 * small
+            mine = place(samples[model[i]], counts[model[i]], poses[i])
+            theirs = place(samples[model[k]], counts[model[k]], poses[k])
+            reach = REACH * tolerance_of(large)
+            if coincide or _share(mine, theirs, reach) > SHARED or _share(theirs, mine, reach) > SHARED:
+                kept[i] = False
+                break
+        winners[count] = i
+        count += kept[i]
+    return kept
+
+
+@jit
+def _share(placed: Floats, others: Floats, reach: float) -> float:
+    """How much of one placed template lies on another."""
+    assign(placed, others, reach)
+    near = 0
+    for gap in placed[GAP]:
+        near += gap < reach * reach
+    return near / placed.shape[1]

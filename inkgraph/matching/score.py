@@ -1,0 +1,77 @@
+"""The score of a match: `exp(-penalty)`, where the penalty is a weighted sum of what speaks against it.
+
+Every term is a ratio that does not depend on the symbol's size or complexity, so that a score means
+the same for every example. `evidence` measures the terms, and docs/matching.md explains them.
+"""
+
+import numpy as np
+
+from inkgraph.graphs import Floats
+
+ACCEPTED = 0.70
+DOUBTFUL = 0.58
+"""Scores between the two are shown as near misses."""
+LOWEST = 0.45
+"""Nothing that scores less resembles the example."""
+
+(
+    # The pose alone
+    SQUASHED,
+    STRETCHED,
+    TINY,
+    SHRUNK,
+    # What the example has and the page lacks
+    MISSING,
+    LEADS_MISSING,
+    CLUTTER_MISSING,
+    BENT,
+    FAINT,
+    BORROWED,
+    CONTINUED,
+    # Fills
+    FILL_MISSING,
+    FILL_SHARE,
+    FILL_EXTRA,
+    # What the page has and the example lacks
+    EXTRA,
+    ENTERING,
+    ATTACHED,
+    IN_CROP,
+    # Letters and other small marks
+    MARKS_ABSENT,
+    MARKS_MISSING,
+    MARKS_EXTRA,
+    TERMS,
+) = range(22)
+
+_WEIGHTS = {
+    SQUASHED: 0.45,
+    STRETCHED: 0.24,
+    TINY: 0.25,
+    SHRUNK: 0.4,
+    MISSING: 2.1,
+    LEADS_MISSING: 0.1,
+    CLUTTER_MISSING: 0.1,
+    BENT: 0.15,
+    FAINT: 0.5,
+    BORROWED: 0.15,
+    CONTINUED: 0.25,
+    FILL_MISSING: 1.0,
+    FILL_SHARE: 0.45,
+    FILL_EXTRA: 3.0,
+    EXTRA: 0.5,
+    ENTERING: 0.05,
+    ATTACHED: 0.1,
+    IN_CROP: 0.2,
+    MARKS_ABSENT: 0.3,
+    MARKS_MISSING: 0.3,
+    MARKS_EXTRA: 0.14,
+}
+
+
+def weights(text: float = 1.0) -> Floats:
+    """The weight of each term. `text` scales the cost of other text: 0 ignores it."""
+    table = np.array([_WEIGHTS[term] for term in range(TERMS)], np.float32)
+    table[[MARKS_MISSING, MARKS_EXTRA]] *= text
+    table[MARKS_ABSENT] *= min(4 * text, 1)
+    return table

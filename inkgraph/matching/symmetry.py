@@ -1,0 +1,80 @@
+"""The turns and flips that leave an example unchanged. Poses that differ by one of them are the same."""
+
+import numpy as np
+
+from inkgraph.graphs import Floats
+from inkgraph.jit import jit
+from inkgraph.matching.alignment import GAP, assign, place
+from inkgraph.matching.roles import CLUTTER
+from inkgraph.matching.template import LENGTH, ROLE, UX, UY, Template, X, Y
+
+TURNS = 24
+SLACK = (1.6, 0.006)  # pixels, and a share of the size, by which a sample may miss its twin
+PREFERRED = np.radians(40)  # angles are chosen near this, which keeps right angles clear of a tie
+
+
+def symmetries_of(template: Template) -> Floats:
+    """(s, 6) poses that take the template onto itself. The first is the identity."""
+    samples = np.ascontiguousarray(template.samples[:, template.samples[ROLE] != CLUTTER])
+    centre = np.average(samples[[X, Y]], axis=1, weights=samples[LENGTH])
+    axis = np.angle(samples[LENGTH] @ (samples[UX] + 1j * samples[UY]) ** 4) / 4
+    angles = 2 * np.pi * np.arange(TURNS) / TURNS
+    cos, sin = np.cos([angles, angles + 2 * axis]), np.sin([angles, angles + 2 * axis])
+    flip = np.array([[1], [-1]])
+    linear = np.stack([cos, -sin * flip, sin, cos * flip], axis=2).reshape(-1, 2, 2)
+    poses = np.dstack([linear, centre - linear @ centre]).reshape(-1, 6).astype(np.float32)
+    poses = poses[_fit_itself(samples, poses, SLACK[0] + SLACK[1] * template.size)]
+    return poses[[_keeps_fills(template, pose) for pose in poses]]
+
+
+def _keeps_fills(template: Template, pose: Floats) -> bool:
+    filled = template.probes[template.probes[:, 2] < 0, :2]
+    x, y = (filled @ pose.reshape(2, 3)[:, :2].T + pose[2::3] + template.origin).astype(int).T
+    height, width = template.clearance.shape
+    return bool(
+        np.count_nonzero(template.clearance[y.clip(0, height - 1), x.clip(0, width - 1)] > 0) <= len(x) // 20
+    )
+
+
+@jit
+def _fit_itself(samples: Floats, poses: Floats, slack: float) -> np.ndarray:
+    count = samples.shape[1]
+    itself, fits = place(samples, count, poses[0]), np.ones(len(poses), np.bool_)
+    for k in range(1, len(poses)):
+        placed = place(samples, count, poses[k])
+        assign(placed, itself, slack)
+        strays = 0
+        for gap in placed[GAP]:
+            strays += gap > 2 * slack * slack
+        fits[k] = strays <= count // 100
+    return fits
+
+
+def canonical(poses: Floats, symmetries: Floats) -> Floats:
+    """Of each pose's equals, the one that is not mirrored and is turned least."""
+    return poses if len(symmetries) == 1 else _canonical(poses, symmetries)
+
+
+@jit
+def _canonical(poses: Floats, symmetries: Floats) -> Floats:
+    chosen = np.empty_like(poses)
+    for k in range(len(poses)):
+        a, b, x, c, d, y = poses[k]
+        best = -np.inf
+        for e, f, u, g, h, v in symmetries:
+            equal = (
+                a * e + b * g,
+                a * f + b * h,
+                a * u + b * v + x,
+                c * e + d * g,
+                c * f + d * h,
+                c * u + d * v + y,
+            )
+            size = np.hypot(equal[1], equal[4])
+            upright = (equal[4] * np.cos(PREFERRED) + equal[1] * np.sin(PREFERRED)) / size
+            merit = upright + 4 * (equal[0] * equal[4] > equal[1] * equal[3])
+            if merit > best:
+                best = merit
+                for column in range(6):
+                    chosen[k, column] = equal[column]
+    return chosen

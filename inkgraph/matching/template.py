@@ -1,0 +1,157 @@
+"""Prepare a tracing of an example for verification: what in it is the symbol, and points to test."""
+
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgraph.graphs import LINE_WIDTH, Floats, Paths, Tracing
+from inkgraph.keys import Shapes, shapes_of
+from inkgraph.matching.roles import BODY, CLUTTER, MARK, Roles, hull_of, lengths_of, roles_of
+from inkgraph.sheet import Box
+
+# The rows of `Template.samples`.
+X, Y, UX, UY, LENGTH, SURE, ROLE, THICKNESS, SHADE = range(9)
+
+GOLDEN = (5**0.5 - 1) / 2
+PATHS = 20  # that are looked up
+SAMPLES = 224
+SPACING = 2.5  # the least distance between samples
+PROBES = 96
+SMALLEST = 15.0  # working pixels across: below five line widths any shape is a blob
+SURROUND = 0.3  # of the symbol's size: how far around it attached strokes are looked for
+
+
+class Template(NamedTuple):
+    """Positions are in the example's working pixels, measured from the centre of its body."""
+
+    samples: Floats  # (9, n) points along the strokes; the body's come first, in well-spread order
+    body: int  # how many are the body's
+    lengths: tuple[float, ...]  # of the strokes in each role
+    size: float  # the diagonal of the body's box
+    box: Box  # around all the samples
+    origin: tuple[float, float]  # where the centre lies in the two maps
+    outside: Floats  # map of the distance from the body's convex hull, negative within it
+    clearance: Floats  # map of the distance from the ink, negative within it
+    probes: Floats  # (p, 4) points in the hull, their clearance, and the area that each stands for
+    lettering: Box  # around the marks
+    crop: Box
+    smallest: float  # the least scale at which its lines stay apart
+
+
+class Model(NamedTuple):
+    """A template with what is needed to propose poses for it and to report them."""
+
+    template: Template
+    tracing: Tracing
+    roles: Roles  # by stroke
+    paths: Paths  # to look up, from the centre
+    centre: Floats  # in the tracing
+    outline: Floats  # (h, 2) convex hull of all the ink, from the centre
+    core: Floats  # (h, 2) convex hull of the body, from the centre
+
+
+def model_of(tracing: Tracing) -> Model | None:
+    """Assign roles, take samples and choose paths. None if the tracing has no path with a shape."""
+    shapes = shapes_of(tracing.paths)
+    if not len(shapes.usable()):
+        return None
+    roles = roles_of(tracing)
+    core = hull_of(tracing.graph.segments[roles == BODY])
+    centre = (core.min(axis=0) + core.max(axis=0)) / 2
+    template = _template(tracing, roles, centre, float(np.hypot(*np.ptp(core, axis=0))))
+    pixels = hull_of(np.argwhere(tracing.ink.tones)[:, ::-1])
+    outline = hull_of(pixels[:, None] + np.array([(0, 0), (0, 1), (1, 0), (1, 1)]))
+    paths = _telling_paths(tracing.paths, shapes, template, centre)
+    return Model(template, tracing, roles, paths, centre, outline - centre, core - centre)
+
+
+def _template(tracing: Tracing, roles: Roles, centre: Floats, size: float) -> Template:
+    segments, pad = tracing.graph.segments, int(SURROUND * size) + 8
+    ink = np.pad(tracing.ink.tones > 0, pad).astype(np.uint8)
+    corners = hull_of(segments[np.isin(roles, (BODY, MARK))]) + pad
+    outside = _signed_distance(cv2.fillConvexPoly(np.zeros_like(ink), corners.astype(np.int32), (1,)))
+    clearance, origin, samples = _signed_distance(ink), centre + pad, _samples(tracing, roles, centre)
+    pen = min(float(np.percentile(samples[THICKNESS], 25)), 5.0)
+    paper, filled = (outside < 0) & (clearance > 1), (outside < 0) & (clearance < -0.6 - pen / 2)
+    lengths = np.bincount(roles, lengths_of(segments), 4)
+    inked = LINE_WIDTH * lengths[:CLUTTER].sum() / np.count_nonzero(outside < 2)
+    return Template(
+        samples=samples,
+        body=int(np.count_nonzero(samples[ROLE] == BODY)),
+        lengths=tuple(lengths.tolist()),
+        size=size,
+        box=_box(samples[:2].T),
+        origin=(float(origin[0]), float(origin[1])),
+        outside=outside,
+        clearance=clearance,
+        probes=np.concatenate([_probes(area, clearance, origin) for area in (paper, filled)]),
+        lettering=_box(samples[:2, samples[ROLE] == MARK].T, 0.08 * size),
+        crop=_box(np.array([(0, 0), tracing.ink.tones.shape[::-1]]) - centre),
+        smallest=float(max(SMALLEST / size, min(inked / 0.9, 0.6))),
+    )
+
+
+def _box(points: NDArray[np.floating], margin: float = 0.0) -> Box:
+    if not len(points):
+        return 0.0, 0.0, 0.0, 0.0
+    left, top = (points.min(axis=0) - margin).tolist()
+    right, bottom = (points.max(axis=0) + margin).tolist()
+    return left, top, right, bottom
+
+
+def _telling_paths(paths: Paths, shapes: Shapes, template: Template, centre: Floats) -> Paths:
+    """Large paths that the crop has not shaped, each unlike those already chosen."""
+    rows, segments = shapes.usable(), paths.segments - np.tile(centre, 2)
+    x, y = (segments.reshape(-1, 2) + template.origin).astype(int).T
+    is_astray = np.add.reduceat(template.outside[y, x] > 3, 2 * paths.starts[:-1])[rows] > 0
+    is_pair, radius, middle = np.diff(paths.starts)[rows] == 2, shapes.radius[rows], shapes.centre[rows]
+    worth = np.minimum(radius, 0.3 * template.size) * np.where(is_astray, 0.3, 1) * np.where(is_pair, 0.7, 1)
+    chosen = []
+    for _ in range(min(PATHS, len(rows))):
+        best = int(np.argmax(worth))
+        chosen.append(segments[paths.starts[rows[best]] : paths.starts[rows[best] + 1]])
+        apart = np.hypot(*(middle - middle[best]).T) / radius[best]
+        worth *= np.where(is_pair == is_pair[best], 0.93 - 0.2 * np.exp(-4 * apart**2), 1)
+        worth[best] = -1
+    return Paths(np.concatenate(chosen), np.cumsum([0, *map(len, chosen)]).astype(np.int32))
+
+
+def _signed_distance(mask: NDArray[Any]) -> Floats:
+    away, within = (cv2.distanceTransform(side, cv2.DIST_L2, 5) for side in (1 - mask, mask))
+    return np.asarray(np.where(mask, 0.5 - within, away - 0.5), np.float32)
+
+
+def _samples(tracing: Tracing, roles: Roles, centre: Floats) -> Floats:
+    """Evenly spaced points along the strokes of each role."""
+    graph, lengths = tracing.graph, lengths_of(tracing.graph.segments)
+    spacing = max(SPACING, lengths.sum() / SAMPLES)
+    parts = []
+    for role in np.unique(roles):
+        strokes = np.flatnonzero(roles == role)
+        reach = np.cumsum(lengths[strokes])
+        count = int(reach[-1] / spacing) + 1
+        spread = np.argsort(np.arange(count) * GOLDEN % 1)  # so that any first few cover the whole
+        distance = (np.argsort(spread) + 0.5) * reach[-1] / count
+        place = np.searchsorted(reach, distance)
+        stroke = strokes[place]
+        segment = graph.segments[stroke]
+        unit = (segment[:, 2:] - segment[:, :2]) / lengths[stroke, None]
+        xy = segment[:, 2:] - unit * (reach[place] - distance)[:, None] - centre
+        share, sure = np.full(count, reach[-1] / count), np.minimum(lengths[stroke] / 7, 1)
+        parts.append(
+            np.column_stack([xy, unit, share, sure, roles[stroke], graph.width[stroke], graph.tone[stroke]])
+        )
+    return np.ascontiguousarray(np.concatenate(parts).T, np.float32)
+
+
+def _probes(area: NDArray[np.bool_], clearance: Floats, origin: Floats) -> Floats:
+    """Points spread over an area of the maps."""
+    y, x = np.nonzero(area)
+    count = min(len(x), PROBES)
+    chosen = (np.arange(count) * GOLDEN % 1 * len(x)).astype(int)
+    share, y, x = np.full(count, len(x) / max(count, 1)), y[chosen], x[chosen]
+    return np.column_stack([x + 0.5 - origin[0], y + 0.5 - origin[1], clearance[y, x], share]).astype(
+        np.float32
+    )
