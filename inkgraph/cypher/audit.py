@@ -14,10 +14,11 @@ from inkgraph.graphs import POSTING
 PAGES_AT_ONCE = 10
 KEYS_AT_ONCE = 250
 
-_ALL_KEYS = "MATCH (key:InkgraphKey {archive: $archive}) WHERE key.hash IS NOT NULL RETURN collect(key.hash)"
+_ALL_KEYS = "MATCH (key:InkgraphKey {archive: $archive}) WHERE key.hash IS NOT NULL RETURN key.hash"
 _BLOCKS = f"""
 {postings.KEYS}
-RETURN hash, key.count, [(key)-[:HAS_POSTINGS]->(block) | [elementId(block), block.records, block.page[0]]]
+RETURN hash, key.count,
+    [(key)-[:HAS_POSTINGS]->(block) | [elementId(block), block.records, [block.first, block.last]]]
 """
 _DELETE_BLOCKS = "UNWIND $ids AS id MATCH (block) WHERE elementId(block) = id DETACH DELETE block"
 _RECOUNT = """
@@ -47,6 +48,7 @@ class Audit:
     faults: list[str] = field(default_factory=list)
     damaged: set[int] = field(default_factory=set)  # pages that their ink can restore
     lost: set[int] = field(default_factory=set)  # pages that only their file can restore
+    strays: set[int] = field(default_factory=set)  # pages that have postings but no document
 
 
 def audit(writer: Writer) -> Audit:
@@ -59,7 +61,10 @@ def audit(writer: Writer) -> Audit:
         writer.publish(mislinked)
     if unclaimed := writer.lease.write(_UNCLAIMED, ids=ids):
         found.faults.append(f"half-written or abandoned pages: {len(unclaimed)}")
-    signatures = _audit_keys(writer, {*ids, *(page_id for (page_id,) in unclaimed)}, found)
+    signatures = _audit_keys(writer, found)
+    found.strays = signatures.keys() - ids
+    if found.strays:
+        found.faults.append(f"pages that have postings but no document: {len(found.strays)}")
     for page_id, fault, has_ink in _audit_pages(writer, ids, signatures):
         (found.damaged if has_ink else found.lost).add(page_id)
         path, numbers = next((path, d.page_ids) for path, d in listed.items() if page_id in d.page_ids)
@@ -67,19 +72,27 @@ def audit(writer: Writer) -> Audit:
     return found
 
 
-def _audit_keys(writer: Writer, known: set[int], found: Audit) -> Counter[int]:
+def purge(writer: Writer, found: Audit) -> None:
+    """Take the faulty pages that are gone from under every key, as their own lists of keys may be wrong."""
+    shown = {page_id for document in writer.documents().values() for page_id in document.page_ids}
+    if gone := sorted((found.damaged | found.lost | found.strays) - shown):
+        postings.remove(writer.lease, _all_keys(writer), gone)
+
+
+def _all_keys(writer: Writer) -> list[int]:
+    return [key for (key,) in writer.database.read(_ALL_KEYS, archive=writer.archive)]
+
+
+def _audit_keys(writer: Writer, found: Audit) -> Counter[int]:
     """Mend the keys, and return the signature of each page's postings."""
     signatures: Counter[int] = Counter()
-    keys = writer.database.read(_ALL_KEYS, archive=writer.archive)[0][0]
+    keys = _all_keys(writer)
     mended = sum(
         _mend_keys(writer, keys[start : start + KEYS_AT_ONCE], signatures)
         for start in range(0, len(keys), KEYS_AT_ONCE)
     )
     if mended:
         found.faults.append(f"path keys with a wrong count or a broken block: {mended}")
-    if strays := sorted(signatures.keys() - known):
-        found.faults.append(f"pages that are gone but still have postings: {len(strays)}")
-        postings.remove(writer.lease, keys, strays)
     return signatures
 
 
@@ -87,7 +100,7 @@ def _mend_keys(writer: Writer, keys: list[int], signatures: Counter[int]) -> int
     """Delete broken blocks and correct counts. Returns how many keys needed it."""
     broken, recounted, page_ids, values = [], [], [], []
     for key, count, blocks in writer.database.read(_BLOCKS, archive=writer.archive, keys=keys):
-        sound = {block: data for block, data, first in blocks if _is_block(data, first)}
+        sound = {block: data for block, data, span in blocks if _is_block(data, span)}
         records = np.frombuffer(b"".join(sound.values()), POSTING)
         page_ids.append(records["page"])
         values.append(postings.signatures(key, records))
@@ -104,10 +117,10 @@ def _mend_keys(writer: Writer, keys: list[int], signatures: Counter[int]) -> int
     return len(recounted)
 
 
-def _is_block(data: object, first_page: object) -> bool:
+def _is_block(data: object, span: object) -> bool:
     if not isinstance(data, bytes) or not data or len(data) % POSTING.itemsize:
         return False
-    return bool(np.frombuffer(data, POSTING, 1)["page"][0] == first_page)
+    return bool(np.frombuffer(data, POSTING)["page"][[0, -1]].tolist() == span)
 
 
 def _audit_pages(writer: Writer, ids: list[int], signatures: Counter[int]) -> Iterator[tuple[int, str, bool]]:

@@ -17,7 +17,7 @@ from inkgraph.cypher.connection import Database
 from inkgraph.cypher.pages import PAGE
 from inkgraph.graphs import SIMPLIFICATIONS, Extraction, Indices
 
-CHUNK = 10_000
+CHUNK = 4000
 """Nodes and relationships in a transaction. Larger ones are slower, and may fill the heap."""
 
 OWNED = "HAS_POINT|HAS_STROKE|HAS_TEXT"
@@ -94,7 +94,7 @@ def read(database: Database, archive: str, page_id: int, view: str) -> tuple[lis
 
 def delete(database: Database, archive: str, page_id: int) -> None:
     """Take the graphs and the texts off a hidden page."""
-    limit = CHUNK // 4
+    limit = CHUNK // 2
     while database.write(_DELETE, archive=archive, id=page_id, limit=limit)[0][0] == limit:
         pass
 

@@ -14,10 +14,14 @@ from numpy.typing import NDArray
 
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.lease import Lease
+from inkgraph.errors import DatabaseError
 from inkgraph.graphs import POSTING, Postings
 
 TAIL_BYTES = 2048
 """A tail is rewritten each time that it grows, so a larger one costs every ingest more."""
+
+BLOCK_POSTINGS = 1024
+"""Longer blocks are divided between pages, because Neo4j reads a list of integers in quadratic time."""
 
 KEYS_AT_ONCE = 2000
 POSTINGS_AT_ONCE = 100_000
@@ -35,19 +39,19 @@ ON CREATE SET key:PathKey, key.count = 0
 SET key.count = key.count + row.added
 CREATE (key)-[:HAS_POSTINGS]->(block:Postings)
 SET block = row.block
-WITH key, block WHERE row.small
+WITH key, block WHERE row.is_tail
 CREATE (key)-[:TAIL]->(block)
 """
 _TOP_UP = """
 UNWIND $rows AS row
 MATCH (key:InkgraphKey {archive: $archive, hash: row.hash})-[tail:TAIL]->(block)
 SET key.count = key.count + row.added, block += row.block
-WITH tail WHERE NOT row.small
+WITH tail WHERE NOT row.is_tail
 DELETE tail
 """
 _HOLDING = f"""
 {KEYS}-[:HAS_POSTINGS]->(block)
-WITH block, block.page[0] AS first, block.page[-1] AS last
+WITH block, block.first AS first, block.last AS last
 WHERE any(id IN $ids WHERE first <= id <= last)
 RETURN collect([elementId(block), block.records])
 """
@@ -72,7 +76,7 @@ def read(database: Database, archive: str, keys: Sequence[int]) -> Iterator[tupl
     """The records of each key, those of hidden pages included."""
     for key, blocks in database.read(_READ, archive=archive, keys=list(map(int, keys)))[0][0]:
         ordered = sorted(filter(None, blocks), key=lambda block: int.from_bytes(block[:4], "little"))
-        yield key, np.frombuffer(bytearray().join(ordered), POSTING)
+        yield key, _records(bytearray().join(ordered))
 
 
 def append(lease: Lease, pages: dict[int, Postings]) -> None:
@@ -108,11 +112,26 @@ def signatures(keys: NDArray[np.int64] | int, records: NDArray[np.void]) -> NDAr
     return after_page.sum(axis=1, dtype=np.int64) + keys % 65521 + 1
 
 
-def block_properties(records: bytes) -> dict[str, Any]:
-    """The records, and beside them their pages and places as lists that Cypher can read."""
-    array = np.frombuffer(records, POSTING)
-    x, y = (array[axis].astype(np.int32).tolist() for axis in "xy")
-    return {"records": records, "page": array["page"].tolist(), "x": x, "y": y}
+def _records(data: bytes | bytearray) -> NDArray[np.void]:
+    try:
+        return np.frombuffer(data, POSTING)
+    except (TypeError, ValueError) as error:
+        raise DatabaseError("The index is damaged. `inkgraph check` repairs it.") from error
+
+
+def _block(records: NDArray[np.void]) -> dict[str, Any]:
+    """A block's properties: the records, and their pages and places again as lists that Cypher can read."""
+    page, x, y = (records[field].astype(np.int64).tolist() for field in ("page", "x", "y"))
+    return {"records": records.tobytes(), "first": page[0], "last": page[-1], "page": page, "x": x, "y": y}
+
+
+def _divided(records: NDArray[np.void], held: int) -> list[NDArray[np.void]]:
+    """Blocks of whole pages, of which the first has at least the `held` records of the old tail."""
+    if len(records) <= BLOCK_POSTINGS:
+        return [records]
+    pages = records["page"]
+    cuts = np.unique(pages.searchsorted(pages[held + BLOCK_POSTINGS :: BLOCK_POSTINGS]))
+    return np.split(records, cuts[cuts > 0])
 
 
 def _append(archive: str, batch: dict[int, bytes], tx: ManagedTransaction) -> None:
@@ -120,9 +139,14 @@ def _append(archive: str, batch: dict[int, bytes], tx: ManagedTransaction) -> No
     begun: list[dict[str, Any]] = []
     topped_up: list[dict[str, Any]] = []
     for key, added in batch.items():
-        records = (tails.get(key) or b"") + added
-        row = {"hash": key, "added": len(added) // POSTING.itemsize, "small": len(records) < TAIL_BYTES}
-        (topped_up if key in tails else begun).append(row | {"block": block_properties(records)})
+        tail = tails.get(key, b"")
+        held = len(tail) // POSTING.itemsize
+        blocks = _divided(_records(tail + added), held)
+        for records in blocks:
+            is_tail = records is blocks[-1] and records.nbytes < TAIL_BYTES
+            row = {"hash": key, "added": len(records) - held, "is_tail": is_tail, "block": _block(records)}
+            (topped_up if held else begun).append(row)
+            held = 0
     tx.run(_TOP_UP, archive=archive, rows=topped_up).consume()
     tx.run(_BEGIN, archive=archive, rows=begun).consume()
 
@@ -131,10 +155,10 @@ def _remove(archive: str, keys: Sequence[int], ids: Sequence[int], tx: ManagedTr
     rows = []
     unwanted = np.array(sorted(ids))
     for block, data in tx.run(_HOLDING, archive=archive, keys=keys, ids=ids).value()[0]:
-        records = np.frombuffer(data, POSTING)
+        records = _records(data)
         gone = unwanted.take(unwanted.searchsorted(records["page"]), mode="clip") == records["page"]
         if gone.any():
-            rest = None if gone.all() else block_properties(records.compress(~gone).tobytes())
+            rest = None if gone.all() else _block(records.compress(~gone))
             rows.append({"id": block, "removed": int(gone.sum()), "block": rest})
     tx.run(_SHRINK, rows=rows).consume()
     tx.run(DELETE_EMPTY, archive=archive, keys=keys).consume()

@@ -8,6 +8,7 @@ Searches ignore hidden pages, so a killed run leaves nothing but work for the ne
 """
 
 import os
+import shutil
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +18,8 @@ from functools import partial
 from inkgraph.cypher import documents, graphs, pages, postings, schema
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.lease import Lease
+from inkgraph.cypher.server import Server
+from inkgraph.errors import DatabaseError
 from inkgraph.graphs import Extraction, Postings
 from inkgraph.reports import Document
 
@@ -27,6 +30,11 @@ HELD_POSTINGS = 2_000_000
 """Postings gather in memory, up to about 100 MB, because a key takes many as cheaply as one."""
 
 SWEPT_AT_ONCE = 200
+
+DISK_RESERVE = 200 * 2**20
+"""Bytes that ingest leaves free for the managed server, which cannot go on after a write has failed."""
+
+STROKE_BYTES = 3000  # in the store and in the transaction log
 
 
 class Writer:
@@ -46,6 +54,7 @@ class Writer:
     def stage(self, number: int, extraction: Extraction) -> int:
         """Begin to store a page, and return its id."""
         self._await_graphs(leaving=THREADS)
+        _require_room(STROKE_BYTES * THREADS * len(extraction.graph.strokes))
         page_id = self.lease.writing(lambda tx: pages.create(tx, self.archive, number, extraction))
         self._graphs.append(
             self._threads.submit(graphs.write, self.database, self.archive, page_id, extraction)
@@ -91,6 +100,15 @@ class Writer:
     def _await_graphs(self, leaving: int = 0) -> None:
         while len(self._graphs) > leaving:
             self._graphs.popleft().result()
+
+
+def _require_room(needed: int) -> None:
+    folder = Server().folder
+    if not os.environ.get("NEO4J_URI") and (free := shutil.disk_usage(folder).free) < DISK_RESERVE + needed:
+        raise DatabaseError(
+            f"Only {free >> 20} MB are free on the disk that holds {folder}."
+            " Make room and run the command again; it goes on where it stopped."
+        )
 
 
 @contextmanager
