@@ -7,6 +7,7 @@ from inkgraph.errors import DatabaseError, InkgraphError, InputError
 
 if TYPE_CHECKING:
     from inkgraph.archive import Archive
+    from inkgraph.evaluation.recognition import recognize
     from inkgraph.reports import Report, Status
     from inkgraph.requests import Crop, Limits
     from inkgraph.results import Count, Hit, Results
@@ -23,6 +24,7 @@ __all__ = [
     "Report",
     "Results",
     "Status",
+    "recognize",
 ]
 
 # Imported on first use, so that `inkgraph --help` loads neither numpy nor the driver.
@@ -35,6 +37,7 @@ _MODULES = {
     "Report": "reports",
     "Results": "results",
     "Status": "reports",
+    "recognize": "evaluation.recognition",
 }
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -23,6 +23,7 @@ from inkgraph.sheet import Text
 if TYPE_CHECKING:
     import networkx
 
+    from inkgraph.evaluation.scoring import Evaluation
     from inkgraph.ingest.pipeline import Pipeline
     from inkgraph.matching.pages import PageCache
     from inkgraph.matching.pattern import Pattern
@@ -132,6 +133,23 @@ class Archive:
         """Every occurrence of several symbols, which compete for ink. A folder's entries are the symbols."""
         patterns, rivals = self._patterns(legend, legend=True), self._rivals(unlike)
         return self._spot(lambda spotter: spotter.count(patterns, rivals), limits, ignore_text)
+
+    def evaluate(
+        self,
+        truth: PathLike,
+        legend: Examples,
+        *,
+        k: int | None = None,
+        iou: float = 0.5,
+        documents: PathLike | Sequence[PathLike] = (),
+    ) -> Evaluation:
+        """Score a query for each of a legend's symbols against the true boxes of the same name."""
+        from inkgraph.evaluation import trial
+        from inkgraph.examples import named
+
+        queries, limits = named(legend, legend=True), Limits(documents)
+        boxes = self._read(lambda whole: trial.truth_for(Path(truth), queries, whole, whole.only(documents)))
+        return trial.evaluate(lambda each: self.query(each, k=k, limits=limits), queries, boxes, iou)
 
     def draw(self, folder: PathLike, hits: Iterable[Hit], examples: Examples) -> list[Path]:
         """Write contact sheets of the hits beside their examples, and the pages with the hits marked."""

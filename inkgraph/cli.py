@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from inkgraph.commands import cypher, db, documents, ingest, query
+from inkgraph.commands import cypher, db, documents, evaluate, ingest, query
 from inkgraph.commands.options import FAILED
 from inkgraph.commands.output import note
 from inkgraph.errors import InkgraphError
@@ -27,6 +27,8 @@ app.command("list")(documents.list_documents)
 app.command()(documents.remove)
 app.command()(ingest.check)
 app.command()(documents.export)
+app.command()(evaluate.evaluate)
+app.command()(evaluate.recognize)
 app.command()(cypher.cypher)
 app.add_typer(db.app, name="db")
 

@@ -1,0 +1,1 @@
+"""Measure searches against ground truth, and name isolated symbols."""

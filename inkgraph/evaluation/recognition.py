@@ -1,0 +1,90 @@
+"""Name isolated symbols: spot each model in the symbol and the symbol in the model."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkgraph import examples
+from inkgraph.errors import InputError
+from inkgraph.graphs import Ink
+from inkgraph.keys import postings_of
+from inkgraph.matching import score
+from inkgraph.matching.alignment import scale_of
+from inkgraph.matching.candidates import elect, propose
+from inkgraph.matching.pattern import Pattern
+from inkgraph.matching.template import Model
+from inkgraph.matching.verify import verify
+from inkgraph.packing import packed_page
+from inkgraph.paths import PathLike
+from inkgraph.requests import Examples, Source
+from inkgraph.spotting import patterns_of
+
+WHOLE = 0.6  # a match that spans less of the picture than this is a part of it
+FAINTEST = 0.1  # lower than a search's lowest score, since here some model is expected to fit
+
+
+@dataclass(frozen=True)
+class Recognition:
+    """The model that a picture is most like, and the next. With no likeness at all a name is None."""
+
+    source: str
+    symbol: str | None
+    score: float  # the mean of the two directions, 0 to 1
+    accepted: bool
+    runner_up: str | None
+    runner_up_score: float
+    error: str | None = None  # why the picture could not be used
+
+
+def recognize(pictures: Source | Iterable[Source], models: Examples) -> list[Recognition]:
+    """Name each picture after a model. A folder's entries are the models. No archive is needed."""
+    known = [_Picture(pattern) for pattern in patterns_of(examples.named(models, legend=True), _no_pages)]
+    sources = examples.named({"pictures": examples.listed(pictures)})["pictures"]
+    return [_recognition(source, known) for source in sources]
+
+
+class _Picture:
+    """A symbol both as something to find and as a page to search."""
+
+    def __init__(self, pattern: Pattern) -> None:
+        self.pattern = pattern
+        self._pages = [_Page(model) for model in pattern.models]
+
+    def holds(self, other: "_Picture") -> float:
+        return max(page.best(other.pattern) for page in self._pages)
+
+
+class _Page:
+    def __init__(self, model: Model) -> None:
+        self._packed, self._size = packed_page(model.tracing), model.template.size
+        stored = postings_of(model.tracing.paths, model.tracing.graph.segments, self._packed.grid)
+        self._postings = {int(key): stored.records[stored.keys == key] for key in np.unique(stored.keys)}
+
+    def best(self, pattern: Pattern) -> float:
+        """The score of the best match that spans the page's symbol."""
+        proposals, weights, scores = propose(pattern, self._postings), score.weights(), [0.0]
+        for number, model in enumerate(pattern.models):
+            candidates = elect(pattern, number, proposals, complete=False)
+            poses, terms = verify(self._packed, model.template, candidates.pose, weights, -np.log(FAINTEST))
+            whole = [model.template.size * scale_of(pose) > WHOLE * self._size for pose in poses]
+            scores += np.exp(-terms[whole] @ weights).tolist()
+        return max(scores)
+
+
+def _recognition(source: Source, known: Sequence[_Picture]) -> Recognition:
+    name = examples.label(source)
+    try:
+        picture = _Picture(*patterns_of({name: [source]}, _no_pages))
+    except InputError as error:
+        return Recognition(name, None, 0.0, False, None, 0.0, error.cause)
+    likeness = {
+        model.pattern.name: round((picture.holds(model) + model.holds(picture)) / 2, 4) for model in known
+    }
+    ranked = sorted(((n, value) for n, value in likeness.items() if value), key=lambda pair: -pair[1])
+    best, second, *_ = *ranked, (None, 0.0), (None, 0.0)
+    return Recognition(name, *best, best[1] >= score.ACCEPTED, *second)
+
+
+def _no_pages(document: PathLike, page: int) -> Ink:
+    raise InputError(document, "recognition takes files or pixels, not boxes on an archive's pages")
