@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from inkgraph import paths
-from inkgraph.cypher import adhoc, graphs
+from inkgraph.cypher import adhoc, graphs, lookups
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.snapshot import Snapshot
 from inkgraph.errors import InkgraphError, InputError
@@ -25,8 +26,10 @@ if TYPE_CHECKING:
 
     from inkgraph.evaluation.scoring import Evaluation
     from inkgraph.ingest.pipeline import Pipeline
+    from inkgraph.library.library import Library
     from inkgraph.matching.pages import PageCache
     from inkgraph.matching.pattern import Pattern
+    from inkgraph.pictures import Pixels
     from inkgraph.spotting import Spotter
 
 TIME_LIMIT = 600.0
@@ -55,6 +58,10 @@ class Archive:
 
     def close(self) -> None:
         self._database.close()
+
+    def ping(self) -> None:
+        """Raise `DatabaseError` at once if Neo4j is not answering. Other methods wait a while for it."""
+        lookups.ping(self._database)
 
     def __enter__(self) -> Self:
         return self
@@ -99,9 +106,11 @@ class Archive:
 
     def drop(self) -> None:
         """Delete the whole archive. No file is touched."""
+        from inkgraph.cypher import library
         from inkgraph.cypher.writer import writing
 
         with writing(self._database, self.name) as writer:
+            writer.lease.write(library.DROP)
             writer.drop()
 
     def query(
@@ -153,14 +162,34 @@ class Archive:
 
     def draw(self, folder: PathLike, hits: Iterable[Hit], examples: Examples) -> list[Path]:
         """Write contact sheets of the hits beside their examples, and the pages with the hits marked."""
-        from inkgraph.examples import named, picture
         from inkgraph.pictures import write_pictures
 
-        hits, queries = list(hits), named(examples)
-        if any(hit.query not in queries for hit in hits):
-            queries = named(examples, legend=True)
-        pictures = {name: picture(sources[0], self.ink).pixels for name, sources in queries.items()}
-        return write_pictures(Path(folder), hits, pictures, self.ink)
+        hits = list(hits)
+        return write_pictures(Path(folder), hits, self._pictures(examples, hits), self.ink)
+
+    def report(self, file: PathLike, found: Results | Count, examples: Examples | None = None) -> None:
+        """Write counts by sheet (.csv, .json), marked-up sheets (.pdf) or a self-contained report (.html).
+
+        `examples` are those that were searched for, by default the library's.
+        """
+        from inkgraph import exports
+
+        if examples is None:
+            pictures = {symbol.name: symbol.examples[0].pixels for symbol in self.library.symbols()}
+        else:
+            pictures = self._pictures(examples, found.hits, legend=isinstance(found, Count))
+        count = found if isinstance(found, Count) else exports.as_count(found, pictures)
+        documents = {document.path: document for document in self.documents()}
+        exports.write(Path(file), exports.Takeoff(self.name, count, pictures, documents, self.ink))
+
+    @cached_property
+    def library(self) -> Library:
+        """The named symbols, and the decisions that were made on their hits."""
+        from inkgraph.library.library import Library
+
+        return Library(
+            self._database, self.name, self.ink, self._read, partial(self._spot, ignore_text=False)
+        )
 
     def documents(self, documents: PathLike | Iterable[PathLike] = ()) -> list[Document]:
         """Some documents, or all, in order of path."""
@@ -213,6 +242,19 @@ class Archive:
         """Run a statement on the whole database, with `$archive` bound to this archive's name."""
         values = {"archive": self.name, **(parameters or {})}
         return adhoc.run(self._database, statement, values, write, timeout)
+
+    def locate(self, nodes: Iterable[adhoc.Node]) -> dict[str, int]:
+        """The id of the page of each node that is a page, point, stroke or text here, by the node's id."""
+        return lookups.pages_of(self._database, self.name, [node.id for node in nodes])
+
+    def _pictures(self, examples: Examples, hits: Iterable[Hit], legend: bool = False) -> dict[str, Pixels]:
+        """One picture of each query. The hits show whether a folder was one query or a legend."""
+        from inkgraph.examples import named, picture
+
+        queries = named(examples, legend)
+        if any(hit.query not in queries for hit in hits):
+            queries = named(examples, legend=True)
+        return {name: picture(sources[0], self.ink).pixels for name, sources in queries.items()}
 
     def _patterns(self, examples: Examples, legend: bool = False) -> list[Pattern]:
         from inkgraph.examples import named

@@ -23,6 +23,7 @@ app = typer.Typer(
 app.command()(ingest.ingest)
 app.command()(query.query)
 app.command()(query.count)
+app.command()(query.takeoff)
 app.command("list")(documents.list_documents)
 app.command()(documents.remove)
 app.command()(ingest.check)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.sheet import Placement, Text
+from inkgraph.sheet import Box, Placement, Text
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.int32]
@@ -86,6 +86,26 @@ class Postings:
 
 
 @dataclass(frozen=True)
+class WordGraph:
+    """One of the graphs of a handwritten word."""
+
+    points: Floats  # (n, 2) x and y
+    edges: Indices  # (m, 2) rows of `points`, the lower first and no pair twice
+
+
+@dataclass(frozen=True)
+class Word:
+    """A handwritten word on a page."""
+
+    name: str  # the id of its outline in a region file, if any
+    box: Box  # of its ink, in source units
+    doubt: float  # above 0 for another reading of ink that likelier words have too
+    vector: Floats  # what it is looked up by
+    packed: bytes  # what ranking reads, as `words.description.describe` writes it
+    graphs: dict[str, WordGraph]  # by kind
+
+
+@dataclass(frozen=True)
 class Extraction:
     """Everything that is stored of one page. Small enough to pass between processes."""
 
@@ -99,6 +119,7 @@ class Extraction:
     dual: DualGraph
     hierarchy: Hierarchy
     postings: Postings
+    words: tuple[Word, ...] = ()
 
 
 @dataclass(frozen=True)

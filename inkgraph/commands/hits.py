@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from inkgraph.commands.options import Format
 from inkgraph.commands.output import note, print_json, print_rows
+from inkgraph.records import record
 
 if TYPE_CHECKING:
     from inkgraph.archive import Archive
@@ -37,13 +38,6 @@ def print_hits(hits: Sequence["Hit"], format: Format) -> None:
         print_rows([row | dict(zip(EDGES, row["box"], strict=True)) for row in rows], format, CSV_COLUMNS)
     elif rows:
         print_rows(list(map(_for_the_eye, rows)), format, TABLE_COLUMNS)
-
-
-def record(hit: "Hit") -> dict[str, Any]:
-    """A hit with no more digits than were measured. Source units can be of any size."""
-    size = max(hit.box[2] - hit.box[0], hit.box[3] - hit.box[1])
-    digits = 3 - int(f"{size:e}".split("e")[1])
-    return vars(hit) | {"box": [round(edge, digits) for edge in hit.box], "scale": float(f"{hit.scale:.4g}")}
 
 
 def _for_the_eye(row: dict[str, Any]) -> dict[str, Any]:

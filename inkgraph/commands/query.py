@@ -1,18 +1,41 @@
 """`inkgraph query` and `count`: the commands that find symbols."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from inkgraph.commands import asking
-from inkgraph.commands.hits import nearby, print_hits, print_results, record, write_images
+from inkgraph.commands.hits import nearby, print_hits, print_results, write_images
 from inkgraph.commands.options import ArchiveOption, Format, FormatOption
 from inkgraph.commands.output import note, print_json, print_rows
+from inkgraph.errors import InkgraphError
+from inkgraph.records import count_record, tally_rows
 
 if TYPE_CHECKING:
     from inkgraph.results import Count
 
 DEFAULT_K = 20
+
+
+def _export_files(files: list[Path] | None) -> list[Path] | None:
+    """A wrong ending is refused before the search, not after it."""
+    for file in files or ():
+        from inkgraph.exports import SUFFIXES
+
+        if file.suffix.lower() not in SUFFIXES:
+            raise typer.BadParameter(f"{file} does not end in one of {', '.join(SUFFIXES)}")
+    return files
+
+
+ExportOption = Annotated[
+    list[Path] | None,
+    typer.Option(
+        metavar="FILE",
+        callback=_export_files,
+        help="Also write counts by sheet (.csv, .json), marked-up sheets (.pdf) or a report (.html).",
+    ),
+]
 
 
 def query(
@@ -32,6 +55,7 @@ def query(
     angle: asking.AngleOption = None,
     mirrored: asking.MirroredOption = None,
     images: asking.ImagesOption = None,
+    export: ExportOption = None,
     archive: ArchiveOption = "default",
     format: FormatOption = Format.TABLE,
 ) -> None:
@@ -50,6 +74,8 @@ def query(
         results = opened.query(queries, k=wanted, unlike=rivals, ignore_text=ignore_text, limits=limits)
         print_results(results, format)
         write_images(opened, images, results.hits, queries)
+        for file in export or ():
+            opened.report(file, results, queries)
 
 
 def count(
@@ -65,6 +91,7 @@ def count(
     mirrored: asking.MirroredOption = None,
     totals: Annotated[bool, typer.Option("--totals", help="In CSV, the totals instead of the hits.")] = False,
     images: asking.ImagesOption = None,
+    export: ExportOption = None,
     archive: ArchiveOption = "default",
     format: FormatOption = Format.TABLE,
 ) -> None:
@@ -80,28 +107,45 @@ def count(
         counted = opened.count(legend, unlike=rivals, ignore_text=ignore_text, limits=limits)
         _print_count(counted, format, totals)
         write_images(opened, images, counted.hits + counted.doubtful, legend)
+        for file in export or ():
+            opened.report(file, counted, legend)
+
+
+def takeoff(
+    document: asking.DocumentOption = None,
+    page: asking.PageOption = None,
+    export: ExportOption = None,
+    archive: ArchiveOption = "default",
+    format: FormatOption = Format.TABLE,
+) -> None:
+    """Count the symbols that were named in the workbench, under the decisions that were made there.
+
+    Example: inkgraph takeoff --export counts.csv --export marked.pdf
+    """
+    from inkgraph.archive import Archive
+
+    limits = asking.limits_of(document, page, None, None, None, None)
+    with Archive(archive) as opened:
+        review = opened.library.count(limits)
+        if not review.symbols:
+            raise InkgraphError("The archive has no named symbol. Name some with `inkgraph serve`.")
+        _print_count(review, format, only_totals=True)
+        if review.lapsed:
+            note(f"{len(review.lapsed)} decisions were not applied, because their sheets have changed there.")
+        for file in export or ():
+            opened.report(file, review)
 
 
 def _print_count(counted: "Count", format: Format, only_totals: bool) -> None:
-    sheets = [vars(tally) for tally in counted.sheets]
     if format is Format.JSON:
-        hits = {"results": list(map(record, counted.hits)), "doubtful": list(map(record, counted.doubtful))}
-        print_json({"complete": counted.complete, **hits, "totals": counted.totals, "sheets": sheets})
+        print_json(count_record(counted))
         return
-    if format is Format.CSV and not only_totals:
-        print_hits(counted.hits, format)
+    if format is Format.TABLE:
+        print_rows([row | {"document": nearby(row["document"])} for row in tally_rows(counted)], format)
+    elif only_totals:
+        print_rows(tally_rows(counted), format)
     else:
-        rows = []
-        for symbol, total in counted.totals.items():
-            own = [row for row in sheets if row["query"] == symbol]
-            if format is Format.TABLE:
-                own = [row | {"document": nearby(row["document"])} for row in own]
-            doubtful = sum(row["doubtful"] for row in own)
-            rows += [
-                *own,
-                {"query": symbol, "document": "all", "page": None, "count": total, "doubtful": doubtful},
-            ]
-        print_rows(rows, format)
+        print_hits(counted.hits, format)
     if counted.doubtful:
         note(
             f"{len(counted.doubtful)} doubtful matches are not counted. --images and --format json show them."

@@ -147,7 +147,7 @@ def _pen(pixels: Image) -> tuple[float, float]:
 @jit
 def _ridges(rows: Image) -> Floats:
     """The height, and the width at half that height, of each dark ridge that the rows cross."""
-    ridges = []
+    ridges = [np.float32(0) for _ in range(0)]
     for row in rows:
         x, floor, start = 1, row[0], 0
         while x < len(row):
@@ -165,7 +165,8 @@ def _ridges(rows: Image) -> Floats:
                     left += 1
                 rise = left + (half - row[left]) / (np.float32(row[left + 1]) - row[left])
                 fall = x - (half - row[x]) / (np.float32(row[x - 1]) - row[x])
-                ridges.append((np.float32(peak - floor), np.float32(fall - rise)))
+                ridges.append(np.float32(peak - floor))
+                ridges.append(np.float32(fall - rise))
                 floor, start = row[x], x
             x += 1
     return np.array(ridges, np.float32).reshape(-1, 2)

@@ -22,6 +22,7 @@ from inkgraph.jit import jit
 RUNS = ((4.0, 0.7), (0.8, 0.7), (4.0, -1.0))
 SHORTEST_LINE = 8.0
 LONGEST_LINE = 1500.0
+CORNER = 9.0  # how far from their meeting point two lines may end and still make a corner
 PAGE_PARTNERS = 3  # lines paired with each line of a page
 
 
@@ -42,7 +43,7 @@ def paths_of(graph: StrokeGraph, lines: Floats, component: Indices, partners: in
         _grouped(segments, np.flatnonzero(borders) // 2, face[borders]),
         *(_grouped(segments, every, run) for run in runs),
         _grouped(segments, every, component),
-        (lines[pairs.ravel()], np.full(len(pairs), 2)),
+        (_cornered(lines[pairs]).reshape(-1, 4), np.full(len(pairs), 2)),
     ]
     sizes = np.concatenate([[0], *(size for _, size in groups)])
     return Paths(np.concatenate([members for members, _ in groups]), np.cumsum(sizes).astype(np.int32))
@@ -110,6 +111,29 @@ def _line_pairs(lines: Floats, partners: int) -> Indices:
     line, rank = np.nonzero(chosen >= 0)
     pairs = np.sort(np.column_stack([line, chosen[line, rank]]), axis=1)
     return usable[pairs[np.unique(pairs[:, 0] << 32 | pairs[:, 1], return_index=True)[1]]]
+
+
+@jit
+def _cornered(pairs: Floats) -> Floats:
+    """Where two lines all but meet at their ends, make them meet. Thinning blunts a sharp corner."""
+    for pair in pairs:
+        ax, ay, bx, by = (
+            pair[0, 2] - pair[0, 0],
+            pair[0, 3] - pair[0, 1],
+            pair[1, 2] - pair[1, 0],
+            pair[1, 3] - pair[1, 1],
+        )
+        cross, gap_x, gap_y = ax * by - ay * bx, pair[1, 0] - pair[0, 0], pair[1, 1] - pair[0, 1]
+        length_a, length_b = np.hypot(ax, ay), np.hypot(bx, by)
+        if abs(cross) < 0.3 * length_a * length_b:
+            continue
+        a, b = (gap_x * by - gap_y * bx) / cross, (gap_x * ay - gap_y * ax) / cross
+        short_a, short_b = abs(abs(a - 0.5) - 0.5), abs(abs(b - 0.5) - 0.5)
+        if max(short_a * length_a, short_b * length_b) < CORNER and max(short_a, short_b) < 0.45:
+            x, y = pair[0, 0] + a * ax, pair[0, 1] + a * ay
+            for line, end in ((0, 2 * (a > 0.5)), (1, 2 * (b > 0.5))):
+                pair[line, end], pair[line, end + 1] = x, y
+    return pairs
 
 
 @jit

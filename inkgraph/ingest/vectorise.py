@@ -26,7 +26,7 @@ def vectorise(tones: Image, fill_diameter: int = FILL_DIAMETER) -> StrokeGraph:
     """Thin the ink and approximate the skeleton by straight strokes. Fills give their outlines."""
     filled = fills(tones, fill_diameter)
     image, pixels = skeleton(tones, filled)
-    chains, starts = _chains(image.ravel(), pixels, ring_offsets(image))
+    chains, starts = trace_chains(image.ravel(), pixels, ring_offsets(image))
     xy = _positions(chains, image)
     ends = _polygons(xy, starts)
     points, pieces = _joined(chains, starts, ends, image)
@@ -128,7 +128,7 @@ def components(count: int, edges: Indices) -> Indices:
 
 
 @jit
-def _chains(flat: Image, pixels: Pixels, ring: Pixels) -> tuple[Pixels, Pixels]:
+def trace_chains(flat: Image, pixels: Pixels, ring: Pixels) -> tuple[Pixels, Pixels]:
     """The runs of pixels between ends and forks, then the plain loops, end to end with their starts."""
     passed, stop = 2, 3
     for pixel in pixels:
@@ -159,7 +159,7 @@ def _polygons(xy: Floats, starts: Pixels) -> Pixels:
 
     Returns the first and last row in `xy` of each piece.
     """
-    pieces = [(starts[0], starts[0]) for _ in range(0)]
+    pieces, count = np.empty((len(xy), 2), np.int64), 0
     for chain in range(len(starts) - 1):
         first = begin = starts[chain]
         pending = [starts[chain + 1] - 1]
@@ -169,11 +169,11 @@ def _polygons(xy: Floats, starts: Pixels) -> Pixels:
                 pending.append(farthest)
                 continue
             last = pending.pop()
-            if first != begin and _farthest(xy, pieces[-1][0], last)[1] <= DEVIATION:
-                first = pieces.pop()[0]
-            pieces.append((first, last))
-            first = last
-    return np.array(pieces, np.int64).reshape(-1, 2)
+            if first != begin and _farthest(xy, pieces[count - 1, 0], last)[1] <= DEVIATION:
+                first, count = pieces[count - 1, 0], count - 1
+            pieces[count, 0], pieces[count, 1] = first, last
+            first, count = last, count + 1
+    return pieces[:count]
 
 
 @jit

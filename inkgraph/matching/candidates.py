@@ -22,7 +22,7 @@ LEAST_LIKENESS = 0.72
 RUNNER_UP = 0.05  # how much less alike than a path's best frame another may be
 AGREEMENT, DUPLICATE = 0.14, 0.03  # shares of the symbol's size within which poses vote together, or are one
 VOTES = 0.5
-LEAST_PROMISE = 0.97
+LEAST_PROMISE = 0.95
 
 
 class Proposals(NamedTuple):

@@ -14,6 +14,7 @@ from inkgraph.matching.template import (
     SHADE,
     SURE,
     SURROUND,
+    THICKNESS,
     UX,
     UY,
     Template,
@@ -130,7 +131,7 @@ def judge_template(
     assign(placed, pieces, REACH * tolerance)
     total, missing = np.zeros(4), np.zeros(4)
     matched, owner, widest = 1e-6, -1.0, 0.0
-    tone = bent = faint = borrowed = continued = 0.0
+    tone = outlined = bent = misfit = faint = borrowed = continued = 0.0
     for i in range(placed.shape[1]):
         absence, length, role = _absence(placed[GAP, i], tolerance), placed[LENGTH, i], int(samples[ROLE, i])
         # Lines that have run together leave ink but no stroke. Letters are dense enough to hit by chance.
@@ -142,6 +143,8 @@ def judge_template(
             s = int(pieces[STROKE, k])
             matched, tone = matched + weight, tone + weight * strokes[s, TONE]
             bent += weight * ((placed[X, i] - unbent[X, i]) ** 2 + (placed[Y, i] - unbent[Y, i]) ** 2)
+            misfit += weight * placed[GAP, i]
+            outlined += weight * strokes[s, SOLID] * (samples[THICKNESS, i] < 2 * LINE_WIDTH)
             faint += weight * max(samples[SHADE, i] - strokes[s, TONE], 0)
             borrowed += weight * (overhangs[k] > 0) * (1 - strokes[s, SOLID])
             continued += weight * (overhangs[k] == 1) * (1 - strokes[s, SOLID])
@@ -152,6 +155,8 @@ def judge_template(
     terms[score.CLUTTER_MISSING] = missing[CLUTTER] / (total[CLUTTER] + 0.5 * size)
     terms[score.MARKS_MISSING] = missing[MARK] / (total[MARK] + 0.3 * size)
     terms[score.BENT] = max(np.sqrt(bent / matched) / tolerance - 0.15, 0.0)
+    terms[score.MISFIT] = max(np.sqrt(misfit / matched) / tolerance - 0.4, 0.0)
+    terms[score.OUTLINED] = max(outlined / matched - 0.35, 0.0)
     terms[score.FAINT] = max(faint / matched - 0.15, 0.0)
     terms[score.BORROWED], terms[score.CONTINUED] = max(borrowed / matched - 0.3, 0.0), continued / matched
     return owner, tone / matched

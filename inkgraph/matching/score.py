@@ -8,8 +8,8 @@ import numpy as np
 
 from inkgraph.graphs import Floats
 
-ACCEPTED = 0.70
-DOUBTFUL = 0.58
+ACCEPTED = 0.76
+DOUBTFUL = 0.66
 """Scores between the two are shown as near misses."""
 LOWEST = 0.45
 """Nothing that scores less resembles the example."""
@@ -25,9 +25,11 @@ LOWEST = 0.45
     LEADS_MISSING,
     CLUTTER_MISSING,
     BENT,
+    MISFIT,
     FAINT,
     BORROWED,
     CONTINUED,
+    OUTLINED,
     # Fills
     FILL_MISSING,
     FILL_SHARE,
@@ -42,7 +44,7 @@ LOWEST = 0.45
     MARKS_MISSING,
     MARKS_EXTRA,
     TERMS,
-) = range(22)
+) = range(24)
 
 _WEIGHTS = {
     SQUASHED: 0.45,
@@ -53,6 +55,8 @@ _WEIGHTS = {
     LEADS_MISSING: 0.1,
     CLUTTER_MISSING: 0.1,
     BENT: 0.15,
+    MISFIT: 0.2,
+    OUTLINED: 0.2,
     FAINT: 0.5,
     BORROWED: 0.15,
     CONTINUED: 0.25,

@@ -22,7 +22,7 @@ MOST_STRETCH = np.log(1.9)
 QUICK_SAMPLES = 48
 QUICK_STEPS = ((0.07, 0.7), (0.045, 0.75), (0.025, 0.76))  # reach over size, and the share to be in reach
 CROWDED = 8  # strokes per sample: so many are a texture, in which anything would be found
-FLAWLESS = 0.02  # a match that lacks and adds no more than this will not be bettered from a nearby pose
+FLAWLESS = 0.06  # a match with no more penalty than this will not be bettered from a nearby pose
 
 
 @jit
@@ -46,7 +46,7 @@ def verify(
         examinations = _put(examined, examinations, pose)
         if _examine(page, template, pose, scratch, weights, limit, found):
             count += 1
-            if found[score.MISSING] + found[score.EXTRA] + 0.1 * found[score.BENT] < FLAWLESS:
+            if _penalty(found, weights) < FLAWLESS:
                 finished = _put(flawless, finished, pose)
     return refined[:count], terms[:count]
 
