@@ -60,7 +60,7 @@ def write_pictures(
                 file = crops.setdefault(hit, Path(waiting, f"{len(crops)}.png"))
                 _crop(ink, hit, outlines[hit.query], CROP).save(file, compress_level=1)
         for number, query in enumerate(queries, start=1):
-            found, colour = by_query[query], _colour(query, queries)
+            found, colour = by_query[query], colour_of(query, queries)
             for part, start in enumerate(range(0, len(found) or 1, HITS_PER_SHEET), start=1):
                 shown = {hit: crops[hit] for hit in found[start : start + HITS_PER_SHEET]}
                 sheets.append(folder / f"query-{number:03}-{_slug(query)}-{part:03}.png")
@@ -93,12 +93,12 @@ def marked_page(ink: Ink, hits: Sequence[Hit], queries: Sequence[str]) -> Image.
     marks = sorted(zip(hits, boxes.tolist(), strict=True), key=lambda mark: mark[0].accepted)
     for hit, (x0, y0, x1, y1) in marks:
         if hit.accepted:
-            colour = _colour(hit.query, queries)
+            colour = colour_of(hit.query, queries)
             page[y0:y1, x0:x1] = _paint(darkness[y0:y1, x0:x1], colour, _tint(colour, 0.1))
     for hit, box in marks:
-        _frame(page, hit, box, _colour(hit.query, queries), size)
+        _frame(page, hit, box, colour_of(hit.query, queries), size)
     for hit, box in marks:
-        _label(page, hit, box, _colour(hit.query, queries), size)
+        _label(page, hit, box, colour_of(hit.query, queries), size)
     return Image.fromarray(page)
 
 
@@ -229,7 +229,7 @@ def _summary(hits: Sequence[Hit]) -> str:
     return f"{found}, {doubtful:,} doubtful" if doubtful else found
 
 
-def _colour(query: str, queries: Sequence[str]) -> Colour:
+def colour_of(query: str, queries: Sequence[str]) -> Colour:
     codes = PALETTE.split()
     return ImageColor.getrgb(f"#{codes[queries.index(query) % len(codes)]}")
 

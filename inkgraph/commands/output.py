@@ -1,6 +1,5 @@
 """Results go to standard output, notes and progress to standard error. Users' text stays text in both."""
 
-import csv
 import json
 import math
 import re
@@ -10,12 +9,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from inkgraph.commands.options import Format
+from inkgraph.records import cell_text, write_csv
 
 Row = Mapping[str, Any]
 
 # Control characters, and those that reverse the direction of text, could rewrite what a terminal shows.
 UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 UNLIMITED_WIDTH = 1_000_000
 
 
@@ -78,28 +77,13 @@ def _print_table(columns: Sequence[str], cells: list[list[Any]]) -> None:
         numeric = all(isinstance(row[index], int | float | None) for row in cells)
         table.add_column(Text(_printable(column)), justify="right" if numeric else "left", overflow="fold")
     for row in cells:
-        table.add_row(*(Text(_printable(_text(cell))) for cell in row))
+        table.add_row(*(Text(_printable(cell_text(cell))) for cell in row))
     # Through a pipe each row stays on one line, for grep and its kin.
     Console(width=None if sys.stdout.isatty() else UNLIMITED_WIDTH).print(table)
 
 
 def _print_csv(columns: Sequence[str], cells: list[list[Any]]) -> None:
-    writer = csv.writer(sys.stdout)
-    writer.writerows([_spreadsheet_cell(cell) for cell in row] for row in [columns, *cells])
-
-
-def _spreadsheet_cell(value: Any) -> str:
-    """A leading apostrophe stops a spreadsheet from running text as a formula. Numbers stay numbers."""
-    text = _text(value)
-    return f"'{text}" if FORMULA.match(text) and not isinstance(value, int | float) else text
-
-
-def _text(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, bool | list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return str(value)
+    write_csv(sys.stdout, [columns, *cells])
 
 
 def _printable(text: str) -> str:
