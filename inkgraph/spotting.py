@@ -70,13 +70,13 @@ class Spotter:
         if not len(matches.page):
             return []
         ids = np.unique(matches.page).tolist()
-        pages, texts = self._snapshot.describe(ids), self._snapshot.texts_of(ids)
+        placements, texts = self._search.cache.placements, self._snapshot.texts_of(ids)
         boxes = {id: np.array([text.box for text in each]) for id, each in texts.items()}
         hits: list[Hit] = []
         for id, model, pose, score in zip(
             matches.page.tolist(), matches.model, matches.pose, matches.score.tolist(), strict=True
         ):
-            box, angle, scale, mirrored = placed(pattern.models[model], pose, pages[id].placement)
+            box, angle, scale, mirrored = placed(pattern.models[model], pose, placements[id])
             tag = _tag(box, texts[id], boxes[id])
             for document, number in self._snapshot.places[id]:
                 where = (pattern.name, len(hits) + 1, document, number, box)

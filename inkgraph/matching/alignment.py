@@ -23,7 +23,7 @@ GAP, BEST = 6, 7
 STROKE = 6
 
 MOST_PIECES = 4096
-DAMPING, RIGIDITY = 0.002, 0.0015  # per sample
+DAMPING, RIGIDITY, TIP_WEIGHT = 0.005, 0.0015, 0.04  # per sample
 KNOTS = 4  # a bend is interpolated between KNOTS x KNOTS shifts
 STIFFNESS = 0.035  # how a knot resists, as a share of all the samples' weight
 
@@ -53,6 +53,14 @@ def agree(pose: Floats, poses: Floats, row: int, size: float, limit: float) -> b
     turned = (poses[row, 0] - pose[0]) ** 2 + (poses[row, 1] - pose[1]) ** 2
     turned += (poses[row, 3] - pose[3]) ** 2 + (poses[row, 4] - pose[4]) ** 2
     return moved + turned * (0.3 * size) ** 2 < limit * limit
+
+
+@inlined
+def coincide(pose: Floats, size: float, other: Floats, other_size: float) -> bool:
+    """Whether two templates are posed in one place at one size, however they are turned."""
+    extent, other_extent = size * scale_of(pose), other_size * scale_of(other)
+    small, large = min(extent, other_extent), max(extent, other_extent)
+    return large < 1.3 * small and (pose[2] - other[2]) ** 2 + (pose[5] - other[5]) ** 2 < (0.1 * small) ** 2
 
 
 @inlined
@@ -87,12 +95,17 @@ def pieces_around(
         ):
             strokes[count] = s
             count += 1
-    pieces = np.empty((7, count), np.float32)
-    for k in range(count):
-        s = strokes[k]
-        dx, dy = page.strokes[s, 2] - page.strokes[s, 0], page.strokes[s, 3] - page.strokes[s, 1]
+    return pieces_of(page.strokes, strokes[:count])
+
+
+@jit
+def pieces_of(segments: Floats, chosen: Indices) -> Floats:
+    """The table of some rows of an array whose first four columns are segments."""
+    pieces = np.empty((7, len(chosen)), np.float32)
+    for k, s in enumerate(chosen):
+        dx, dy = segments[s, 2] - segments[s, 0], segments[s, 3] - segments[s, 1]
         length = np.sqrt(dx * dx + dy * dy)
-        pieces[X, k], pieces[Y, k] = page.strokes[s, 0] + dx / 2, page.strokes[s, 1] + dy / 2
+        pieces[X, k], pieces[Y, k] = segments[s, 0] + dx / 2, segments[s, 1] + dy / 2
         pieces[UX, k], pieces[UY, k], pieces[LENGTH, k] = dx / length, dy / length, length
         pieces[SURE, k], pieces[STROKE, k] = min(length / 7, 1.0), s
     return pieces
@@ -147,48 +160,74 @@ def _pull(placed: Floats, pieces: Floats, i: int, reach: float) -> tuple[float, 
 
 
 @jit
-def fit(template: Template, count: int, pose: Floats, pieces: Floats, reach: float) -> float:
-    """Improve a pose in place by one robust least-squares step. Returns the share of samples in reach."""
-    placed = place(template.samples, count, pose)
+def fit(template: Template, count: int, pose: Floats, pieces: Floats, reach: float, needed: float) -> float:
+    """Return the share of samples in reach. If it is as `needed`, improve the pose by a least-squares step."""
+    samples = template.samples
+    placed = place(samples, count, pose)
     assign(placed, pieces, reach)
-    system, row, unit = np.zeros((6, 7)), np.empty(7), 2 / template.size
     reached = 0
     for i in range(count):
-        if placed[GAP, i] < reach * reach:
-            reached += 1
-            nx, ny, distance, weight = _pull(placed, pieces, i, reach)
-            weight *= 1.0 if template.samples[ROLE, i] < MARK else 0.3
-            u, v = template.samples[X, i] * unit, template.samples[Y, i] * unit
-            row[0], row[1], row[2], row[3], row[4], row[5], row[6] = (
-                nx * u,
-                nx * v,
-                nx,
-                ny * u,
-                ny * v,
-                ny,
-                distance,
-            )
-            for a in range(6):
-                for b in range(7):
-                    system[a, b] += weight * row[a] * row[b]
-    handed = 1.0 if pose[0] * pose[4] > pose[1] * pose[3] else -1.0
-    for a, b, sign in ((0, 4, -handed), (1, 3, handed)):  # what no stroke holds returns to a similarity
-        excess = (pose[a] + sign * pose[b]) / unit
-        system[a, b] += sign * RIGIDITY * count
-        system[b, a] += sign * RIGIDITY * count
-        for entry, factor in ((a, 1.0), (b, sign)):
-            system[entry, entry] += RIGIDITY * count
-            system[entry, 6] -= factor * excess * RIGIDITY * count
-    for a in range(6):
-        system[a, a] += DAMPING * count
-    for a in range(6):
-        for other in range(6):
-            factor = system[other, a] / system[a, a] if other != a else 0.0
-            for b in range(7):
-                system[other, b] -= factor * system[a, b]
+        reached += placed[GAP, i] < reach * reach
+    if reached < needed * count:
+        return reached / count
+    system, unit = np.zeros((6, 8), np.float32), 2 / template.size
+    for i in range(count):
+        nx, ny, distance, weight = _pull(placed, pieces, i, reach)
+        weight *= 1.0 if samples[ROLE, i] < MARK else 0.3
+        _add(system, samples[X, i] * unit, samples[Y, i] * unit, nx, ny, distance, weight)
+    tips = place(template.tips, template.tips.shape[1], pose)
+    assign(tips, pieces, reach)
+    for i in range(tips.shape[1]):
+        distance, weight = _pull_to_end(tips, pieces, i, reach)
+        u, v = template.tips[X, i] * unit, template.tips[Y, i] * unit
+        _add(system, u, v, tips[UX, i], tips[UY, i], distance, weight * TIP_WEIGHT * count)
+    _restrain(system, pose, unit, count)
+    _eliminate(system)
     for a in range(6):
         pose[a] += system[a, 6] / system[a, a] * (1.0 if a % 3 == 2 else unit)
     return reached / count
+
+
+@inlined
+def _pull_to_end(tips: Floats, pieces: Floats, i: int, reach: float) -> tuple[float, float]:
+    """How far ahead of a free end its piece ends, and the weight. Without this an angle could shrink."""
+    k, ux, uy = int(tips[BEST, i]), tips[UX, i], tips[UY, i]
+    ahead = (pieces[X, k] - tips[X, i]) * ux + (pieces[Y, k] - tips[Y, i]) * uy
+    ahead += abs(pieces[UX, k] * ux + pieces[UY, k] * uy) * pieces[LENGTH, k] / 2
+    return ahead, max(1 - (tips[GAP, i] + ahead * ahead / 2) / (reach * reach), 0.0) ** 2
+
+
+@inlined
+def _add(system: Floats, u: float, v: float, nx: float, ny: float, distance: float, weight: float) -> None:
+    """Add to the normal equations that the point (u, v) should move by `distance` along (nx, ny)."""
+    row = (f32(nx * u), f32(nx * v), f32(nx), f32(ny * u), f32(ny * v), f32(ny), f32(distance), f32(0))
+    for a in range(6):
+        for b in range(8):
+            system[a, b] += f32(weight) * row[a] * row[b]
+
+
+@inlined
+def _restrain(system: Floats, pose: Floats, unit: float, count: int) -> None:
+    """Damp the step, and draw whatever no stroke holds back to a similarity."""
+    handed = 1.0 if pose[0] * pose[4] > pose[1] * pose[3] else -1.0
+    for a, b, sign in ((0, 4, -handed), (1, 3, handed)):
+        excess = (pose[a] + sign * pose[b]) / unit
+        for entry, other, factor in ((a, b, 1.0), (b, a, sign)):
+            system[entry, entry] += RIGIDITY * count
+            system[entry, other] += RIGIDITY * count * sign
+            system[entry, 6] -= RIGIDITY * count * factor * excess
+    for a in range(6):
+        system[a, a] += DAMPING * count
+
+
+@inlined
+def _eliminate(system: Floats) -> None:
+    """Gauss-Jordan elimination. A call into LAPACK would cost more than the whole step."""
+    for a in range(6):
+        for other in range(6):
+            factor = system[other, a] / system[a, a] * (other != a)
+            for b in range(8):
+                system[other, b] -= factor * system[a, b]
 
 
 @jit

@@ -73,7 +73,7 @@ def judge_pose(template: Template, pose: Floats, terms: Floats) -> None:
     terms[:] = 0
     terms[score.SQUASHED], terms[score.STRETCHED] = stretch**2, _clip(stretch - 0.04, 0.0, 0.2)
     terms[score.TINY] = max(20 / size - 0.3, 0.0) ** 2
-    terms[score.SHRUNK] = _clip(40 * (1 - scale) / size - 0.2, 0.0, 0.5)
+    terms[score.SHRUNK] = _clip(40 * (1 - scale) / size - 0.2, 0.0, 0.3)
 
 
 @jit

@@ -16,6 +16,7 @@ class PageCache:
 
     def __init__(self) -> None:
         self._pages: OrderedDict[int, tuple[PackedPage, Placement]] = OrderedDict()
+        self.placements: dict[int, Placement] = {}  # of every page that was ever loaded
         self._bytes = 0
         self._lock = Lock()
 
@@ -28,7 +29,7 @@ class PageCache:
         with self._lock:
             for id, page in pages.items():
                 self._bytes += 0 if id in self._pages else page[0].nbytes
-                self._pages[id] = page
+                self._pages[id], self.placements[id] = page, page[1]
                 self._pages.move_to_end(id)
             while self._bytes > CAPACITY:
                 self._bytes -= self._pages.popitem(last=False)[1][0].nbytes

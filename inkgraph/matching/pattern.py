@@ -30,5 +30,5 @@ def pattern_of(name: str, examples: Sequence[Example]) -> Pattern:
                 example.source, "the example is only a line or a dot; include more of the symbol"
             )
         models += shaped
-    symmetries = tuple(symmetries_of(model.template) for model in models)
+    symmetries = tuple(map(symmetries_of, models))
     return Pattern(name, tuple(models), symmetries, probes_of(models, symmetries))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from inkgraph.graphs import Floats, Indices
 from inkgraph.jit import jit
-from inkgraph.matching.alignment import GAP, assign, place, scale_of
+from inkgraph.matching.alignment import GAP, assign, coincide, place, scale_of
 from inkgraph.matching.evidence import REACH, tolerance_of
 from inkgraph.matching.roles import BODY, MARK
 from inkgraph.matching.score import ACCEPTED
@@ -88,11 +88,11 @@ def _unbeaten(
             small, large = min(extent[i], extent[k]), max(extent[i], extent[k])
             if apart > (small + large) / 2:
                 continue
-            coincide = apart < 0.1 * small and large < 1.3 * small
+            same = coincide(poses[i], sizes[model[i]], poses[k], sizes[model[k]])
             mine = place(samples[model[i]], counts[model[i]], poses[i])
             theirs = place(samples[model[k]], counts[model[k]], poses[k])
             reach = REACH * tolerance_of(large)
-            if coincide or _share(mine, theirs, reach) > SHARED or _share(theirs, mine, reach) > SHARED:
+            if same or _share(mine, theirs, reach) > SHARED or _share(theirs, mine, reach) > SHARED:
                 kept[i] = False
                 break
         winners[count] = i

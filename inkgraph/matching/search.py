@@ -1,6 +1,8 @@
 """The search for one pattern: candidates from the index, then verification, page by page."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,6 +19,7 @@ from inkgraph.matching.ranking import Matches, distinct, together
 from inkgraph.matching.verify import verify
 from inkgraph.requests import Limits
 
+THREADS = min(os.cpu_count() or 1, 8)
 PAGES_AT_ONCE = 16
 BUDGETS = (100_000, 400_000)  # postings read for the best 20: at first, and if that finds too few
 FEW_PAGES = 128  # so few are all verified
@@ -37,7 +40,9 @@ class Search:
         """Every occurrence that scores at least `least`, best first."""
         candidates = Lookup(self.index, pattern).candidates()
         batches = _batches(sorted(_pages_by_promise(candidates)))
-        return together([self._verify(pattern, candidates, ids, least) for ids in batches]).best_first()
+        with ThreadPoolExecutor(THREADS) as pool:
+            parts = list(pool.map(lambda ids: self._verify(pattern, candidates, ids, least), batches))
+        return together(parts).best_first()
 
     def best(self, pattern: Pattern, k: int) -> tuple[Matches, bool]:
         """At least the k best occurrences if there are so many, and whether every candidate was verified."""

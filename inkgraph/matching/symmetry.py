@@ -1,51 +1,53 @@
 """The turns and flips that leave an example unchanged. Poses that differ by one of them are the same."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inkgraph.graphs import Floats
 from inkgraph.jit import jit
-from inkgraph.matching.alignment import GAP, assign, place
+from inkgraph.matching.alignment import GAP, assign, pieces_of, place
 from inkgraph.matching.roles import CLUTTER
-from inkgraph.matching.template import LENGTH, ROLE, UX, UY, Template, X, Y
+from inkgraph.matching.template import LENGTH, ROLE, SURE, UX, UY, Model, Template, X, Y
 
 TURNS = 24
 SLACK = (1.6, 0.006)  # pixels, and a share of the size, by which a sample may miss its twin
+SPILL = 0.001  # of the size squared: the filled area that may land on paper
 PREFERRED = np.radians(40)  # angles are chosen near this, which keeps right angles clear of a tie
 
 
-def symmetries_of(template: Template) -> Floats:
+def symmetries_of(model: Model) -> Floats:
     """(s, 6) poses that take the template onto itself. The first is the identity."""
+    template, strokes = model.template, model.tracing.graph.segments - np.tile(model.centre, 2)
     samples = np.ascontiguousarray(template.samples[:, template.samples[ROLE] != CLUTTER])
+    pieces = pieces_of(strokes, np.flatnonzero(model.roles != CLUTTER).astype(np.int32))
     centre = np.average(samples[[X, Y]], axis=1, weights=samples[LENGTH])
-    axis = np.angle(samples[LENGTH] @ (samples[UX] + 1j * samples[UY]) ** 4) / 4
+    axis = np.arctan2(*pieces[[UY, UX], np.argmax(pieces[LENGTH])])
     angles = 2 * np.pi * np.arange(TURNS) / TURNS
     cos, sin = np.cos([angles, angles + 2 * axis]), np.sin([angles, angles + 2 * axis])
     flip = np.array([[1], [-1]])
     linear = np.stack([cos, -sin * flip, sin, cos * flip], axis=2).reshape(-1, 2, 2)
     poses = np.dstack([linear, centre - linear @ centre]).reshape(-1, 6).astype(np.float32)
-    poses = poses[_fit_itself(samples, poses, SLACK[0] + SLACK[1] * template.size)]
+    poses = poses[_fit_itself(samples, pieces, poses, SLACK[0] + SLACK[1] * template.size)]
     return poses[[_keeps_fills(template, pose) for pose in poses]]
 
 
 def _keeps_fills(template: Template, pose: Floats) -> bool:
-    filled = template.probes[template.probes[:, 2] < 0, :2]
-    x, y = (filled @ pose.reshape(2, 3)[:, :2].T + pose[2::3] + template.origin).astype(int).T
-    height, width = template.clearance.shape
-    return bool(
-        np.count_nonzero(template.clearance[y.clip(0, height - 1), x.clip(0, width - 1)] > 0) <= len(x) // 20
-    )
+    filled = template.probes[template.probes[:, 2] < 0]
+    moved = filled[:, :2] @ pose.reshape(2, 3)[:, :2].T + pose[2::3] + template.origin
+    x, y = moved.clip(0, np.array(template.clearance.shape[::-1]) - 1).astype(int).T
+    return bool(filled[template.clearance[y, x] > 0, 3].sum() <= SPILL * template.size**2)
 
 
 @jit
-def _fit_itself(samples: Floats, poses: Floats, slack: float) -> np.ndarray:
+def _fit_itself(samples: Floats, pieces: Floats, poses: Floats, slack: float) -> NDArray[np.bool_]:
     count = samples.shape[1]
-    itself, fits = place(samples, count, poses[0]), np.ones(len(poses), np.bool_)
+    fits = np.ones(len(poses), np.bool_)
     for k in range(1, len(poses)):
         placed = place(samples, count, poses[k])
-        assign(placed, itself, slack)
+        assign(placed, pieces, slack)
         strays = 0
-        for gap in placed[GAP]:
-            strays += gap > 2 * slack * slack
+        for i in range(count):
+            strays += placed[GAP, i] > 2.5 * slack * slack and placed[SURE, i] == 1
         fits[k] = strays <= count // 100
     return fits
 

@@ -16,8 +16,9 @@ X, Y, UX, UY, LENGTH, SURE, ROLE, THICKNESS, SHADE = range(9)
 
 GOLDEN = (5**0.5 - 1) / 2
 PATHS = 20  # that are looked up
+TIPS = 12
 SAMPLES = 224
-SPACING = 2.5  # the least distance between samples
+SPACING = (2.5, 0.04)  # the least distance between samples, in pixels and as a share of the size
 PROBES = 96
 SMALLEST = 15.0  # working pixels across: below five line widths any shape is a blob
 SURROUND = 0.3  # of the symbol's size: how far around it attached strokes are looked for
@@ -27,6 +28,7 @@ class Template(NamedTuple):
     """Positions are in the example's working pixels, measured from the centre of its body."""
 
     samples: Floats  # (9, n) points along the strokes; the body's come first, in well-spread order
+    tips: Floats  # (6, t) the body's free ends likewise, pointing outwards
     body: int  # how many are the body's
     lengths: tuple[float, ...]  # of the strokes in each role
     size: float  # the diagonal of the body's box
@@ -72,13 +74,14 @@ def _template(tracing: Tracing, roles: Roles, centre: Floats, size: float) -> Te
     ink = np.pad(tracing.ink.tones > 0, pad).astype(np.uint8)
     corners = hull_of(segments[np.isin(roles, (BODY, MARK))]) + pad
     outside = _signed_distance(cv2.fillConvexPoly(np.zeros_like(ink), corners.astype(np.int32), (1,)))
-    clearance, origin, samples = _signed_distance(ink), centre + pad, _samples(tracing, roles, centre)
+    clearance, origin, samples = _signed_distance(ink), centre + pad, _samples(tracing, roles, centre, size)
     pen = min(float(np.percentile(samples[THICKNESS], 25)), 5.0)
     paper, filled = (outside < 0) & (clearance > 1), (outside < 0) & (clearance < -0.6 - pen / 2)
     lengths = np.bincount(roles, lengths_of(segments), 4)
     inked = LINE_WIDTH * lengths[:CLUTTER].sum() / np.count_nonzero(outside < 2)
     return Template(
         samples=samples,
+        tips=_tips(tracing, roles, centre),
         body=int(np.count_nonzero(samples[ROLE] == BODY)),
         lengths=tuple(lengths.tolist()),
         size=size,
@@ -123,10 +126,10 @@ def _signed_distance(mask: NDArray[Any]) -> Floats:
     return np.asarray(np.where(mask, 0.5 - within, away - 0.5), np.float32)
 
 
-def _samples(tracing: Tracing, roles: Roles, centre: Floats) -> Floats:
+def _samples(tracing: Tracing, roles: Roles, centre: Floats, size: float) -> Floats:
     """Evenly spaced points along the strokes of each role."""
     graph, lengths = tracing.graph, lengths_of(tracing.graph.segments)
-    spacing = max(SPACING, lengths.sum() / SAMPLES)
+    spacing = max(SPACING[0], SPACING[1] * size, lengths.sum() / SAMPLES)
     parts = []
     for role in np.unique(roles):
         strokes = np.flatnonzero(roles == role)
@@ -144,6 +147,17 @@ def _samples(tracing: Tracing, roles: Roles, centre: Floats) -> Floats:
             np.column_stack([xy, unit, share, sure, roles[stroke], graph.width[stroke], graph.tone[stroke]])
         )
     return np.ascontiguousarray(np.concatenate(parts).T, np.float32)
+
+
+def _tips(tracing: Tracing, roles: Roles, centre: Floats) -> Floats:
+    graph = tracing.graph
+    lengths = lengths_of(graph.segments)
+    is_free = np.bincount(graph.strokes.ravel())[graph.strokes] == 1
+    stroke, side = np.nonzero(is_free & ((roles == BODY) & (lengths > 2 * LINE_WIDTH))[:, None])
+    stroke, side = stroke[:TIPS], side[:TIPS]
+    tip, back = graph.points[graph.strokes[stroke, side]], graph.points[graph.strokes[stroke, 1 - side]]
+    table = np.column_stack([tip - centre, (tip - back) / lengths[stroke, None], np.ones((len(tip), 2))])
+    return np.ascontiguousarray(table.T, np.float32)
 
 
 def _probes(area: NDArray[np.bool_], clearance: Floats, origin: Floats) -> Floats:

@@ -1,11 +1,12 @@
 """Verify the candidate poses of one template on one page, cheapest tests first."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inkgraph.graphs import Floats, Indices
 from inkgraph.jit import inlined, jit
 from inkgraph.matching import score
-from inkgraph.matching.alignment import agree, bend, fit, pieces_around, place, scale_of, stretch_of
+from inkgraph.matching.alignment import agree, bend, coincide, fit, pieces_around, place, scale_of, stretch_of
 from inkgraph.matching.evidence import (
     REACH,
     judge_fills,
@@ -21,8 +22,10 @@ from inkgraph.packing import PackedPage
 MOST_STRETCH = np.log(1.9)
 QUICK_SAMPLES = 48
 QUICK_STEPS = ((0.07, 0.7), (0.045, 0.75), (0.025, 0.76))  # reach over size, and the share to be in reach
+ROUGH = 0.1  # by how much fills may look worse before the pose is exact
 CROWDED = 8  # strokes per sample: so many are a texture, in which anything would be found
-FLAWLESS = 0.06  # a match with no more penalty than this will not be bettered from a nearby pose
+FLAWLESS = 0.01  # no other pose is tried where a match has so little penalty
+SAME = 0.02  # of the size: poses that settle this close are examined once
 
 
 @jit
@@ -32,23 +35,40 @@ def verify(
     """Refine poses, given best first. Returns those whose penalty is within `limit`, and their terms."""
     scratch = np.zeros((2, len(page.strokes)), np.int32)
     refined, terms = np.empty_like(poses), np.empty((len(poses), score.TERMS), np.float32)
-    examined, flawless = np.empty_like(poses), np.empty_like(poses)
-    count = examinations = finished = 0
+    examined, penalties = np.empty_like(poses), np.empty(len(poses))
+    count = examinations = 0
     for proposed in poses:
-        if _is_among(proposed, flawless, finished, template.size, 0.15):
-            continue
+        bar = _bar(proposed, refined, penalties, count, template.size, limit)
         pose, found = refined[count], terms[count]
         _put(refined, count, proposed)
-        if not _settle(page, template, pose, scratch, weights, limit, found):
+        if bar < FLAWLESS or not _settle(page, template, pose, scratch, weights, bar, found):
             continue
-        if _is_among(pose, examined, examinations, template.size, 0.015):
+        if _is_among(pose, examined, examinations, template.size):
             continue
         examinations = _put(examined, examinations, pose)
-        if _examine(page, template, pose, scratch, weights, limit, found):
+        if _examine(
+            page,
+            template,
+            pose,
+            scratch,
+            weights,
+            _bar(pose, refined, penalties, count, template.size, limit),
+            found,
+        ):
+            penalties[count] = _penalty(found, weights)
             count += 1
-            if _penalty(found, weights) < FLAWLESS:
-                finished = _put(flawless, finished, pose)
     return refined[:count], terms[:count]
+
+
+@jit
+def _bar(
+    pose: Floats, matches: Floats, penalties: NDArray[np.float64], count: int, size: float, limit: float
+) -> float:
+    """The penalty to beat: the limit, or that of a match in the same place."""
+    for k in range(count):
+        if coincide(pose, size, matches[k], size):
+            limit = min(limit, penalties[k])
+    return limit
 
 
 @inlined
@@ -59,8 +79,8 @@ def _put(poses: Floats, row: int, pose: Floats) -> int:
 
 
 @jit
-def _is_among(pose: Floats, poses: Floats, count: int, size: float, slack: float) -> bool:
-    limit, near = slack * size * scale_of(pose), False
+def _is_among(pose: Floats, poses: Floats, count: int, size: float) -> bool:
+    limit, near = SAME * size * scale_of(pose), False
     for k in range(count):
         near |= agree(pose, poses, k, size, limit)
     return near
@@ -89,14 +109,20 @@ def _settle(
     pieces = pieces_around(page, template, pose, 2 + 0.1 * size, scratch)
     if not 0 < pieces.shape[1] <= CROWDED * template.samples.shape[1]:
         return False
-    for reach, needed in QUICK_STEPS:
-        share = fit(template, min(QUICK_SAMPLES, template.body), pose, pieces, 2 + reach * size)
+    # A large symbol is drawn and traced precisely, so one that can meet a low limit shows it at once.
+    sterner = min(max(size / 50 - 0.8, 0.0), 1.0) * max(0.2 - 0.25 * limit, 0.0)
+    for reach, share_at_least in QUICK_STEPS:
+        needed = share_at_least + sterner
+        share = fit(template, min(QUICK_SAMPLES, template.body), pose, pieces, 2 + reach * size, needed)
         if share < needed:
             return False
     judge_pose(template, pose, terms)
     # Bending and ink without a stroke will excuse some of what is out of reach, seldom more than this.
-    terms[score.MISSING] = 0.75 * max(0.92 - share, 0.0)
-    return _penalty(terms, weights) <= limit
+    terms[score.MISSING] = 0.75 * max(0.94 - share, 0.0)
+    if _penalty(terms, weights) > limit:
+        return False
+    judge_fills(page, template, pose, terms)
+    return _penalty(terms, weights) <= limit + ROUGH
 
 
 @jit
@@ -116,7 +142,7 @@ def _examine(
     if pieces.shape[1] == 0:
         return False
     for reach in (3.0, REACH):
-        fit(template, count, pose, pieces, reach * tolerance)
+        fit(template, count, pose, pieces, reach * tolerance, 0.0)
     if scale_of(pose) < template.smallest or stretch_of(pose) > MOST_STRETCH:
         return False
     judge_pose(template, pose, terms)
