@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
@@ -73,6 +73,8 @@ class Archive:
         self,
         sources: PathLike | Iterable[PathLike],
         *,
+        kind: str | None = None,
+        regions: PathLike | None = None,
         prune: bool = False,
         workers: int | None = None,
         scheduler: str | None = None,
@@ -83,12 +85,18 @@ class Archive:
 
         `prune` forgets the documents below `sources` whose files were deleted. Pages are extracted by
         `workers` processes, one for each core by default, or on the Dask cluster at `scheduler`.
+
+        `kind` says what the files are, and `regions` is a folder of files that outline their parts. Without
+        a kind, documents stay what they were and new files are drawings.
         """
+        from inkgraph.ingest.kinds import Treatment
+
+        treatment = Treatment(kind, regions)
         roots = [paths.canonical(source) for source in paths.listed(sources)]
         if roots and not any(map(os.path.lexists, roots)):
             raise InputError(roots[0], "there is no such file or folder")
         with self._pipeline(progress, workers, scheduler, time_limit, create=True) as pipeline:
-            return pipeline.ingest(roots, prune)
+            return pipeline.ingest(roots, prune, treatment)
 
     def check(self, *, progress: Progress | None = None) -> Report:
         """Find and repair whatever is damaged, half-written or made by another version of inkgraph."""
@@ -142,6 +150,36 @@ class Archive:
         """Every occurrence of several symbols, which compete for ink. A folder's entries are the symbols."""
         patterns, rivals = self._patterns(legend, legend=True), self._rivals(unlike)
         return self._spot(lambda spotter: spotter.count(patterns, rivals), limits, ignore_text)
+
+    def words(
+        self,
+        examples: Examples,
+        *,
+        k: int | None = 20,
+        documents: PathLike | Iterable[PathLike] = (),
+        pages: Collection[int] | None = None,
+    ) -> Results:
+        """The k handwritten words most like each query's examples. With `k=None`, all accepted ones."""
+        from inkgraph.examples import named
+        from inkgraph.word_spotting import StoredWords, read_probes
+
+        if k is not None and k < 1:
+            raise ValueError(f"k is {k}; it must be at least 1, or None for all")
+        queries = read_probes(named(examples), self.ink)
+        return self._search(
+            lambda index: StoredWords(self._database, index.only_pages(pages)).search(queries, k), documents
+        )
+
+    def word_graphs(
+        self, document: PathLike, page: int = 1, kind: str = "keypoint", *, scaled: bool = False
+    ) -> list[networkx.Graph]:
+        """One of the six graphs of each word on a page: centred, or centred and `scaled`."""
+        from inkgraph.word_spotting import StoredWords
+
+        def read(index: Snapshot) -> list[networkx.Graph]:
+            return StoredWords(self._database, index).graphs(index.page_id(document, page), kind, scaled)
+
+        return self._search(read, document)
 
     def evaluate(
         self,

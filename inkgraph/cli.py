@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from inkgraph.commands import cypher, db, documents, evaluate, ingest, query
+from inkgraph.commands import cypher, db, documents, evaluate, ingest, query, words
 from inkgraph.commands.options import FAILED
 from inkgraph.commands.output import note
 from inkgraph.errors import InkgraphError
@@ -23,6 +23,8 @@ app = typer.Typer(
 app.command()(ingest.ingest)
 app.command()(query.query)
 app.command()(query.count)
+app.command()(words.words)
+app.command()(words.word_graphs)
 app.command()(query.takeoff)
 app.command("list")(documents.list_documents)
 app.command()(documents.remove)

@@ -119,7 +119,7 @@ class Extraction:
     dual: DualGraph
     hierarchy: Hierarchy
     postings: Postings
-    words: tuple[Word, ...] = ()
+    words: tuple[Word, ...] | None = None  # of a handwritten page
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,9 @@ from enum import StrEnum
 
 from inkgraph.sheet import Box, Placement
 
+WRITTEN = ("handwriting", "word")
+"""The kinds of document that have words in place of strokes."""
+
 Progress = Callable[[int, int], None]
 """Called with the number of pages that are done and the number in all."""
 
@@ -20,6 +23,14 @@ class Document:
     stamp: tuple[int, ...]  # its size and times: while they stay the same it is not read again
     mount: str  # where its drive was mounted
     extraction: int | None  # the version of its graphs and keys; None if they are damaged
+    kind: str = "drawing"  # what its pages were taken for
+    regions: str | None = None  # the file that outlines them
+    regions_digest: str | None = None
+
+    @property
+    def content(self) -> tuple[str, str, str | None]:
+        """All that its pages depend on. Documents with the same share them."""
+        return self.digest, self.kind, self.regions_digest
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,10 +18,22 @@ if TYPE_CHECKING:
 UNLISTED = {"added", "unchanged", "rebuilt", "failed"}
 
 
+class Kind(StrEnum):
+    DRAWING = "drawing"
+    HANDWRITING = "handwriting"
+    WORD = "word"
+
+
 def ingest(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", readable=False, help="Files and folders.")
     ],
+    kind: Annotated[
+        Kind | None, typer.Option(help="What the files are. By default what they were, or drawings if new.")
+    ] = None,
+    regions: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The pages' outlines: PAGE, ALTO, hOCR, SVG or GEDI.")
+    ] = None,
     prune: Annotated[
         bool, typer.Option("--prune", help="Forget files that were deleted below PATH.")
     ] = False,
@@ -42,9 +55,18 @@ def ingest(
     """
     from inkgraph.archive import Archive
 
+    if regions and kind in (None, Kind.DRAWING, Kind.WORD):
+        raise typer.BadParameter("this --kind takes no regions", param_hint="--regions")
     with Archive(archive) as opened, progress("Pages") as update:
         report = opened.ingest(
-            paths, prune=prune, workers=workers, scheduler=scheduler, time_limit=time_limit, progress=update
+            paths,
+            kind=kind.value if kind else None,
+            regions=regions,
+            prune=prune,
+            workers=workers,
+            scheduler=scheduler,
+            time_limit=time_limit,
+            progress=update,
         )
     _finish(report, format, "No files were found.")
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from inkgraph.cypher import documents, graphs, pages, postings
+from inkgraph.cypher import documents, graphs, pages, postings, words
 from inkgraph.cypher.writer import Writer
 from inkgraph.graphs import POSTING
+from inkgraph.reports import WRITTEN
 
 PAGES_AT_ONCE = 10
 KEYS_AT_ONCE = 250
@@ -40,6 +41,7 @@ RETURN id, [ink.tones, ink.packed, ink.keys], ink.checksums, ink.signature,
     page.points = COUNT {{ (page)-[:HAS_POINT]->() }}
         AND page.strokes = COUNT {{ (page)-[:HAS_STROKE]->() }}
         AND page.links = COUNT {{ (page)-[:{graphs.OWNED}]->()-[:{graphs.LINKS}]->() }}
+        AND {words.INTACT}
 """
 
 
@@ -61,6 +63,10 @@ def audit(writer: Writer) -> Audit:
         writer.publish(mislinked)
     if unclaimed := writer.lease.write(_UNCLAIMED, ids=ids):
         found.faults.append(f"half-written or abandoned pages: {len(unclaimed)}")
+    if any(d.kind in WRITTEN for d in listed.values()) and words.create_index(
+        writer.database, writer.archive
+    ):
+        found.faults.append("the index of words was missing")
     signatures = _audit_keys(writer, found)
     found.strays = signatures.keys() - ids
     if found.strays:

@@ -16,7 +16,8 @@ _NAMED = "UNWIND $paths AS path MATCH (document:InkgraphDocument {archive: $arch
 _LIST = f"""
 {ALL_DOCUMENTS}
 RETURN collect([
-    document.path, document.page_ids, document.digest, document.stamp, document.mount, document.extraction
+    document.path, document.page_ids, document.digest, document.stamp, document.mount, document.extraction,
+    coalesce(document.kind, 'drawing'), document.regions, document.regions_digest
 ])
 """
 _UNLINK = f"{_NAMED}-[link:HAS_PAGE]->(page:InkgraphPage) DELETE link RETURN collect(DISTINCT page.id)"
@@ -41,8 +42,8 @@ def read(database: Database, archive: str) -> dict[str, Document]:
     """
     rows = sorted(database.read(_LIST, archive=archive)[0][0], key=lambda row: row[0] or "")
     return {
-        path: Document(path, tuple(ids or ()), digest, tuple(stamp or ()), mount, extraction)
-        for path, ids, digest, stamp, mount, extraction in rows
+        path: Document(path, tuple(ids or ()), digest, tuple(stamp or ()), *rest)
+        for path, ids, digest, stamp, *rest in rows
         if path
     }
 

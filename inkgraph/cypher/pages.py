@@ -55,6 +55,7 @@ def create(tx: ManagedTransaction, archive: str, number: int, extraction: Extrac
         "points": len(graph.points) + len(hierarchy.points),
         "strokes": len(graph.strokes),
         "texts": len(extraction.texts),
+        "words": len(extraction.words or ()),
         "links": sum(map(len, links)),
     }
     keys = np.unique(postings.keys).astype("<i8").tobytes()

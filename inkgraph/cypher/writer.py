@@ -15,7 +15,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
-from inkgraph.cypher import documents, graphs, pages, postings, schema
+from inkgraph.cypher import documents, graphs, pages, postings, schema, words
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.lease import Lease
 from inkgraph.cypher.server import Server
@@ -47,6 +47,7 @@ class Writer:
         self._threads = threads
         self._graphs: deque[Future[None]] = deque()
         self._postings: dict[int, Postings] = {}
+        self._has_word_index = False
 
     def documents(self) -> dict[str, Document]:
         return documents.read(self.database, self.archive)
@@ -59,6 +60,8 @@ class Writer:
         self._graphs.append(
             self._threads.submit(graphs.write, self.database, self.archive, page_id, extraction)
         )
+        if extraction.words is not None:
+            self._stage_words(page_id, extraction)
         self._postings[page_id] = extraction.postings
         if sum(len(held.keys) for held in self._postings.values()) > HELD_POSTINGS:
             self._flush_postings()
@@ -84,13 +87,23 @@ class Writer:
             ids = hidden[start : start + SWEPT_AT_ONCE]
             postings.remove(self.lease, pages.keys(self.database, self.archive, ids).tolist(), ids)
             list(self._threads.map(partial(graphs.delete, self.database, self.archive), ids))
+            words.delete(self.database, self.archive, ids)
             self.lease.write(pages.DELETE, ids=ids)
 
     def drop(self) -> None:
         """Delete the archive itself."""
         self.publish([], list(self.documents()))
         self.sweep()
+        words.drop_index(self.database, self.archive)
         self.lease.write(schema.DELETE)
+
+    def _stage_words(self, page_id: int, extraction: Extraction) -> None:
+        if not self._has_word_index:
+            words.create_index(self.database, self.archive)
+            self._has_word_index = True
+        self._graphs.append(
+            self._threads.submit(words.write, self.database, self.archive, page_id, extraction)
+        )
 
     def _flush_postings(self) -> None:
         if self._postings:

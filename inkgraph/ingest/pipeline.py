@@ -11,6 +11,7 @@ from inkgraph.cypher.audit import audit, purge
 from inkgraph.cypher.writer import Writer
 from inkgraph.graphs import Extraction
 from inkgraph.ingest import extract, files, readers, tasks
+from inkgraph.ingest.kinds import Treatment
 from inkgraph.ingest.plan import make_plan
 from inkgraph.ingest.pools import Pool
 from inkgraph.ingest.worker import Failure
@@ -43,11 +44,11 @@ class Pipeline:
         self._outcomes: dict[str, Outcome] = {}
         schema.record_settings(writer.database, writer.archive, extract.SETTINGS)
 
-    def ingest(self, roots: Sequence[Path], prune: bool) -> Report:
+    def ingest(self, roots: Sequence[Path], prune: bool, treatment: Treatment) -> Report:
         """Bring the archive up to date with this version of inkgraph and with the files under `roots`."""
         self._writer.sweep()  # first, in case the last run ended on a full disk
         self._rebuild_outdated()
-        self._read(roots, prune)
+        self._read(roots, prune, treatment)
         return self._report()
 
     def check(self) -> Report:
@@ -58,7 +59,7 @@ class Pipeline:
         damaged = [d for d in listed if found.damaged.intersection(d.page_ids) and d.path not in lost]
         self._writer.publish([replace(document, extraction=None) for document in damaged], lost)
         self._rebuild_outdated()
-        self._read([Path(path) for path in lost], prune=False)
+        self._read([Path(path) for path in lost], prune=False, treatment=Treatment(forgotten=listed))
         for path in lost:
             if self._outcomes[path].status is Status.FAILED:
                 cause = (
@@ -68,9 +69,9 @@ class Pipeline:
         purge(self._writer, found)
         return self._report(found.faults)
 
-    def _read(self, roots: Sequence[Path], prune: bool) -> None:
+    def _read(self, roots: Sequence[Path], prune: bool, treatment: Treatment) -> None:
         known = self._writer.documents()
-        plan = make_plan(roots, known, self._version, prune)
+        plan = make_plan(roots, known, self._version, prune, treatment)
         self._writer.publish(plan.linked, sorted(plan.forgotten))
         self._note(
             o for o in plan.outcomes if o.status is not Status.UNCHANGED or o.path not in self._outcomes
@@ -85,7 +86,7 @@ class Pipeline:
                 continue
             fresh = [Status.ADDED] + [Status.COPIED] * (len(copies) - 1)
             statuses = [Status.REPLACED if d.path in known else s for d, s in zip(copies, fresh, strict=True)]
-            jobs.append(_Job(copies, statuses, count, partial(partial, tasks.extract_page, copies[0].path)))
+            jobs.append(_Job(copies, statuses, count, partial(partial, tasks.extract_page, copies[0])))
         self._run(jobs)
 
     def _rebuild_outdated(self) -> None:
@@ -95,18 +96,26 @@ class Pipeline:
                 groups.setdefault(document.page_ids, []).append(replace(document, extraction=self._version))
         self._run(
             [
-                _Job(copies, [Status.REBUILT] * len(copies), len(ids), partial(self._rebuild_task, ids))
+                _Job(copies, [Status.REBUILT] * len(copies), len(ids), partial(self._rebuild_task, copies[0]))
                 for ids, copies in groups.items()
             ]
         )
 
-    def _rebuild_task(self, ids: Sequence[int], number: int) -> Callable[[], Extraction]:
-        database, archive, page_id = self._writer.database, self._writer.archive, ids[number - 1]
+    def _rebuild_task(self, document: Document, number: int) -> Callable[[], Extraction]:
+        database, archive, page_id = (
+            self._writer.database,
+            self._writer.archive,
+            document.page_ids[number - 1],
+        )
         page = pages.describe(database, archive, [page_id]).get(page_id)
         tones = pages.tones(database, archive, page_id)
-        return partial(tasks.rebuild_page, page, tones, pages.texts(database, archive, [page_id])[page_id])
+        return partial(
+            tasks.rebuild_page, document, page, tones, pages.texts(database, archive, [page_id])[page_id]
+        )
 
     def _run(self, jobs: list[_Job]) -> None:
+        if not jobs:
+            return
         ready: list[Document] = []
         published = time.monotonic()
         done, total = 0, sum(job.pages for job in jobs)

@@ -1,12 +1,14 @@
 """Compares the files on disk with the documents in an archive, and decides what each needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
+from inkgraph.errors import InputError
 from inkgraph.ingest import files
+from inkgraph.ingest.kinds import Treatment
 from inkgraph.paths import within
 from inkgraph.reports import Document, Outcome, Status
 
@@ -16,30 +18,37 @@ class Plan:
     outcomes: list[Outcome] = field(default_factory=list)  # of all the paths that need no extraction
     linked: list[Document] = field(default_factory=list)  # to be published with pages that are stored already
     forgotten: set[str] = field(default_factory=set)
-    new: dict[str, list[Document]] = field(default_factory=dict)  # by digest; as yet without pages
+    new: dict[object, list[Document]] = field(default_factory=dict)  # copies, as yet without pages
 
 
-def make_plan(roots: Sequence[Path], known: Mapping[str, Document], version: int, prune: bool) -> Plan:
+def make_plan(
+    roots: Sequence[Path], known: Mapping[str, Document], version: int, prune: bool, treatment: Treatment
+) -> Plan:
     """Only files whose size or times have changed are opened."""
     plan = Plan()
     usable = {path: document for path, document in known.items() if document.extraction == version}
     found = list(files.walk(roots))
-    touched = []
+    touched, untouched, region_files = [], [], treatment.region_files(known.values())
     for item in found:
         if isinstance(item, Outcome):
             plan.outcomes.append(item)
+        elif item.path in region_files:
+            plan.outcomes.append(Outcome(item.path, Status.SKIPPED, detail="a region file"))
         elif item.path in usable and usable[item.path].stamp == item.stamp:
-            plan.outcomes.append(Outcome(item.path, Status.UNCHANGED, len(usable[item.path].page_ids)))
+            untouched.append(usable[item.path])
         else:
             touched.append(item)
-    twins: dict[str, list[Document]] = {}
+    twins: dict[object, list[Document]] = {}
     for document in usable.values():
-        twins.setdefault(document.digest, []).append(document)
-    for document in _identify(touched, version, plan):
-        if document.digest in twins:
-            _link(document, known.get(document.path), twins[document.digest], plan)
+        twins.setdefault(document.content, []).append(document)
+    for document in _treated(untouched + _identify(touched, version, plan), known, treatment, plan):
+        if document == usable.get(document.path):
+            plan.outcomes.append(Outcome(document.path, Status.UNCHANGED, len(document.page_ids)))
+        elif document.content in twins:
+            _link(document, known.get(document.path), twins[document.content], plan)
         else:
-            plan.new.setdefault(document.digest, []).append(document)
+            # The ending chooses the reader, and a misnamed copy must not make the others fail.
+            plan.new.setdefault((document.content, Path(document.path).suffix.lower()), []).append(document)
     if prune:
         _prune(roots, known, {item.path for item in found if isinstance(item, files.File)}, plan)
     return plan
@@ -62,8 +71,21 @@ def _identify(touched: list[files.File], version: int, plan: Plan) -> list[Docum
     return [result for result in results if isinstance(result, Document)]
 
 
+def _treated(
+    documents: list[Document], known: Mapping[str, Document], treatment: Treatment, plan: Plan
+) -> Iterator[Document]:
+    """Give each its kind and its region file. A file that was moved or copied is known by its bytes."""
+    by_digest = {document.digest: document for document in known.values()}
+    for document in documents:
+        try:
+            yield treatment.applied(document, known.get(document.path) or by_digest.get(document.digest))
+        except (InputError, OSError) as error:
+            cause = error.cause if isinstance(error, InputError) else str(error)
+            plan.outcomes.append(Outcome(document.path, Status.FAILED, detail=cause))
+
+
 def _link(document: Document, before: Document | None, twins: list[Document], plan: Plan) -> None:
-    """Give a file the pages of a document with the same bytes. If that one's file is gone, this is it."""
+    """Give a file the pages of a document with the same content. If that one's file is gone, this is it."""
     twin = twins[0]
     if before and before in twins:
         twin, status, detail = before, Status.UNCHANGED, ""

@@ -1,0 +1,1 @@
+"""Keyword spotting in handwriting: pages to words, words to graphs, and graphs to rankings."""
