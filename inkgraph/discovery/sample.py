@@ -1,0 +1,50 @@
+"""The pages that symbols are learnt from, held in memory as an index of their own."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgraph.cypher.snapshot import Snapshot
+from inkgraph.discovery.shapes import ShapeGraph, shape_graph
+from inkgraph.index import StoredPage
+from inkgraph.packing import PackedPage, unpack_page
+
+PAGES, STROKES = 40, 200_000  # a sample grows until it has either
+
+
+class Sample:
+    """An `Index` of pages drawn at random. Many searches share keys, so each is fetched only once."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._stored: dict[int, StoredPage] = {}
+        self._postings: dict[int, NDArray[np.void] | None] = {}
+        self.packed: dict[int, PackedPage] = {}
+        self.graphs: dict[int, ShapeGraph] = {}
+        for page_id in np.random.default_rng(0).permutation(list(snapshot.places)).tolist():
+            self._add(*snapshot.pages([page_id]))
+            if len(self.packed) == PAGES or sum(len(page.strokes) for page in self.packed.values()) > STROKES:
+                break
+
+    def _add(self, stored: StoredPage) -> None:
+        page, to_pixels = unpack_page(stored.packed), stored.placement.inverse()
+        if len(page.strokes):
+            texts = np.array(
+                [to_pixels.box(text.box) for text in self._snapshot.texts(stored.id)], np.float32
+            )
+            self._stored[stored.id], self.packed[stored.id] = stored, page
+            self.graphs[stored.id] = shape_graph(page, texts.reshape(-1, 4))
+
+    def counts(self, keys: Sequence[int]) -> dict[int, int]:
+        return {key: len(records) for key, records in self.postings(keys).items()}
+
+    def postings(self, keys: Sequence[int]) -> dict[int, NDArray[np.void]]:
+        if missing := [key for key in keys if key not in self._postings]:
+            self._postings |= dict.fromkeys(missing)
+            for key, records in self._snapshot.postings(missing).items():
+                self._postings[key] = records[np.isin(records["page"], list(self.packed), kind="table")]
+        return {key: found for key in keys if (found := self._postings[key]) is not None and len(found)}
+
+    def pages(self, ids: Sequence[int]) -> list[StoredPage]:
+        return [self._stored[page_id] for page_id in ids]

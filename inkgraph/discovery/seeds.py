@@ -1,0 +1,97 @@
+"""From the shapes of some pages to seeds: groups of shapes that recur with the same geometry."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgraph.discovery.labels import labels_of
+from inkgraph.discovery.mining import MOST_OCCURRENCES, Subgraph, closed_subgraphs
+from inkgraph.discovery.regions import diagonals
+from inkgraph.discovery.results import Settings
+from inkgraph.discovery.shapes import SIZES, ShapeGraph
+from inkgraph.graphs import Floats, Paths
+from inkgraph.ingest.vectorise import components
+from inkgraph.moments import zernike
+
+ORDER = 6  # of the Zernike moments
+TEXTURE = 12  # more like shapes than this, side by side, are hatching or a grid
+HUB = 24  # a shape with more neighbours than this is their background
+ALIKE = 0.09  # the distance between the moments of occurrences that have the same geometry
+PROBES = 5
+SAME_PLACE = 6.0  # working pixels
+
+
+@dataclass(frozen=True)
+class Seed:
+    """One row for each occurrence, the most typical first."""
+
+    nodes: NDArray[np.intp]  # (n, k) rows of `Shapes`
+    worth: float
+
+
+def places(boxes: Floats) -> NDArray[np.intp]:
+    """The first row at each place. A frame or a wall that every sheet repeats has only one."""
+    same = np.abs(boxes[:, None] - boxes).max(axis=2) < SAME_PLACE
+    return np.flatnonzero(~np.tril(same, -1).any(axis=1))
+
+
+class Shapes:
+    """The graphs of several pages as one."""
+
+    def __init__(self, graphs: Mapping[int, ShapeGraph]) -> None:
+        each, counts = graphs.values(), [len(graph.boxes) for graph in graphs.values()]
+        firsts = np.cumsum([0, *counts[:-1]])
+        self.page = np.repeat(list(graphs), counts)
+        self.boxes, self.is_loop = np.vstack([g.boxes for g in each]), np.hstack([g.is_loop for g in each])
+        self.edges = np.vstack([graph.edges + first for graph, first in zip(each, firsts, strict=True)])
+        starts = np.cumsum(np.hstack([0, *(np.diff(graph.paths.starts) for graph in each)]))
+        self.paths = Paths(np.vstack([graph.paths.segments for graph in each]), starts)
+        rows = starts[:-1, None] + (np.diff(starts)[:, None] * np.linspace(0, 0.99, PROBES)).astype(int)
+        self.probes = self.paths.segments[rows].reshape(-1, PROBES, 2, 2).mean(axis=2)  # points on each shape
+
+    def seeds(self, settings: Settings) -> list[Seed]:
+        subgraphs = closed_subgraphs(
+            *self._labelled(), settings.least, settings.threshold, settings.max_edges
+        )
+        seeds = [seed for subgraph in subgraphs for seed in self._arrangements(subgraph, settings.least)]
+        return [seed for seed in seeds if seed.worth]
+
+    def _labelled(self) -> tuple[list[int], list[dict[int, int]]]:
+        """Nodes by their moments, and edges by how unequal the two shapes are. Textures get no edges."""
+        labels = 2 * labels_of(zernike(self.paths, ORDER)) + self.is_loop
+        alike = self.edges[labels[self.edges[:, 0]] == labels[self.edges[:, 1]]]
+        patch = components(len(labels), alike.astype(np.int32))
+        degree = np.bincount(self.edges.ravel(), minlength=len(labels))
+        is_apart = (np.bincount(patch)[patch] > TEXTURE) | (degree > HUB)
+        labels[is_apart] = -1 - np.flatnonzero(is_apart)  # a label of its own is never frequent
+        edges = self.edges[~is_apart[self.edges].any(axis=1)]
+        unequal = np.rint(np.abs(np.diff(np.log2(diagonals(self.boxes))[edges]).ravel())).astype(int)
+        neighbours: list[dict[int, int]] = [{} for _ in labels]
+        for (one, other), label in zip(edges.tolist(), unequal.tolist(), strict=True):
+            neighbours[one][other] = neighbours[other][one] = label
+        return labels.tolist(), neighbours
+
+    def _arrangements(self, subgraph: Subgraph, least: int) -> Iterator[Seed]:
+        """Labels say little of how shapes are arranged, so occurrences are grouped by their joint moments."""
+        nodes = np.array(subgraph.occurrences[:MOST_OCCURRENCES])
+        moments = zernike(self.joint(nodes), ORDER)
+        apart = np.linalg.norm(moments[:, None] - moments, axis=2)
+        closeness = np.maximum(1 - apart / ALIKE, 0)
+        while len(rows := np.flatnonzero(closeness[best := closeness.sum(axis=1).argmax()])) >= least:
+            yield self._seed(nodes[rows[np.argsort(apart[best, rows], kind="stable")]])
+            closeness[rows] = closeness[:, rows] = 0
+
+    def _seed(self, nodes: NDArray[np.intp]) -> Seed:
+        boxes = np.hstack([self.boxes[nodes, :2].min(axis=1), self.boxes[nodes, 2:].max(axis=1)])
+        size = float(np.median(diagonals(boxes)))
+        worth = np.sqrt(len(places(boxes)) * min(size, 150) * min(nodes.shape[1], 3)) * (size < SIZES[1])
+        return Seed(nodes, worth)
+
+    def joint(self, nodes: NDArray[np.intp]) -> Paths:
+        """One path for each row of nodes."""
+        starts, counts = self.paths.starts[nodes].ravel(), np.diff(self.paths.starts)[nodes].ravel()
+        offsets = np.cumsum(np.append(0, counts))
+        rows = np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
+        return Paths(self.paths.segments[rows], offsets[:: nodes.shape[1]])
