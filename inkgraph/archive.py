@@ -19,17 +19,21 @@ from inkgraph.paths import PathLike
 from inkgraph.reports import Document, Page, Progress, Report
 from inkgraph.requests import Examples, Limits, Source
 from inkgraph.results import Count, Hit, Results
-from inkgraph.sheet import Text
+from inkgraph.sheet import Box, Text
+from inkgraph.similarity import Assignment, Duplicates, Group, SimilarPages
 
 if TYPE_CHECKING:
     import networkx
 
+    from inkgraph.comparing import Indexes
+    from inkgraph.discovery.results import Discovery, Settings
     from inkgraph.evaluation.scoring import Evaluation
     from inkgraph.ingest.pipeline import Pipeline
     from inkgraph.library.library import Library
     from inkgraph.matching.pages import PageCache
     from inkgraph.matching.pattern import Pattern
     from inkgraph.pictures import Pixels
+    from inkgraph.revisions.diff import Diff
     from inkgraph.spotting import Spotter
 
 TIME_LIMIT = 600.0
@@ -95,7 +99,7 @@ class Archive:
         roots = [paths.canonical(source) for source in paths.listed(sources)]
         if roots and not any(map(os.path.lexists, roots)):
             raise InputError(roots[0], "there is no such file or folder")
-        with self._pipeline(progress, workers, scheduler, time_limit, create=True) as pipeline:
+        with self._pipeline(progress, workers, scheduler, time_limit, create=True, kind=kind) as pipeline:
             return pipeline.ingest(roots, prune, treatment)
 
     def check(self, *, progress: Progress | None = None) -> Report:
@@ -105,9 +109,7 @@ class Archive:
 
     def remove(self, documents: PathLike | Iterable[PathLike]) -> list[str]:
         """Forget documents, and return their paths. Relative patterns start at the working directory."""
-        from inkgraph.cypher.writer import writing
-
-        with writing(self._database, self.name) as writer:
+        with self._indexes.changing(self.name) as writer:
             chosen = paths.select(writer.documents(), map(paths.canonical, paths.listed(documents)))
             writer.publish([], chosen)
         return chosen
@@ -181,6 +183,84 @@ class Archive:
 
         return self._search(read, document)
 
+    def similar(
+        self,
+        source: PathLike | Mapping[str, Any],
+        by: str = "layout",
+        *,
+        k: int = 10,
+        page: int | None = None,
+        exhaustive: bool = False,
+        boxes: Sequence[Box] = (),
+        regions: PathLike | None = None,
+        weights: tuple[float, float] = (1, 1),
+        progress: Progress | None = None,
+    ) -> SimilarPages:
+        """The k pages most like each page of a file or document, by `layout` or by `content`.
+
+        By layout, `source` may be a sketch, `boxes` choose parts of the page, `regions` is a folder of region
+        files, and `weights` are those of the nodes and of the edges.
+        """
+        if k < 1:
+            raise ValueError(f"k is {k}; it must be at least 1")
+        if by == "layout":
+            from inkgraph.layout.queries import Request
+
+            request = Request(source, page, boxes, regions, weights)
+            return self._read(
+                lambda now: self._indexes.layouts(now, progress).similar(request, k, exhaustive)
+            )
+        if by != "content" or isinstance(source, Mapping) or len(boxes) or regions:
+            raise ValueError("by is 'layout', or else 'content' with a file and no boxes or regions")
+        return self._read(
+            lambda now: self._indexes.revisions(now, progress).similar(source, page, k, exhaustive)
+        )
+
+    def assign(
+        self,
+        source: PathLike | Mapping[str, Any],
+        *,
+        page: int | None = None,
+        regions: PathLike | None = None,
+        progress: Progress | None = None,
+    ) -> list[Assignment]:
+        """The group with the nearest median, for each page of a file or for a sketch."""
+        from inkgraph.layout.queries import Request
+
+        request = Request(source, page, regions=regions)
+        return self._read(lambda now: self._indexes.layouts(now, progress).assign(request))
+
+    def groups(self, *, progress: Progress | None = None) -> list[Group]:
+        """The groups of pages with one layout, the largest first."""
+        return self._read(lambda now: self._indexes.layouts(now, progress).groups())
+
+    def regroup(
+        self,
+        *,
+        labels: PathLike | None = None,
+        folders: bool | None = None,
+        median: str | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        """Group by a CSV file of `labels`, or forget the labels and say whether `folders` are groups.
+
+        `median` is `set`, or the generalized median's size: `mean`, `median`, `min` or `max`.
+        """
+        from inkgraph.layout.index import regroup
+
+        with self._indexes.changing(self.name, progress) as writer:
+            regroup(writer, labels, folders, median)
+
+    def duplicates(self, min_score: float = 0.8, *, progress: Progress | None = None) -> Duplicates:
+        """The pairs of pages that have at least this share of their ink in common."""
+        return self._read(lambda now: self._indexes.revisions(now, progress).duplicates(min_score, progress))
+
+    def diff(self, before: PathLike, after: PathLike, pages: tuple[int, int] = (1, 1)) -> Diff:
+        """What was added and removed between a page of one file or document and a page of another."""
+        from inkgraph.revisions.search import diff_files
+
+        return self._read(partial(diff_files, before, after, pages))
+
     def evaluate(
         self,
         truth: PathLike,
@@ -197,6 +277,33 @@ class Archive:
         queries, limits = named(legend, legend=True), Limits(documents)
         boxes = self._read(lambda whole: trial.truth_for(Path(truth), queries, whole, whole.only(documents)))
         return trial.evaluate(lambda each: self.query(each, k=k, limits=limits), queries, boxes, iou)
+
+    def discover(self, settings: Settings | None = None, *, progress: Progress | None = None) -> Discovery:
+        """Find the symbols that recur and the rules between them. This replaces the last result, names apart."""
+        from inkgraph.cypher import discovery
+        from inkgraph.cypher.writer import writing
+        from inkgraph.discovery.results import Settings
+        from inkgraph.discovery.run import discover
+
+        with writing(self._database, self.name) as writer:
+            snapshot, named = self._search(lambda whole: whole), discovery.named(self._database, self.name)
+            found = discover(snapshot, named, settings or Settings(), progress)
+            discovery.replace(writer.lease, *found, snapshot.places)
+        return self.discovered()
+
+    def discovered(self) -> Discovery:
+        """The result of the last `discover`. It is empty if there was none."""
+        from inkgraph.discovery.stored import read
+
+        return self._read(lambda snapshot: read(self._database, snapshot))
+
+    def name_symbol(self, id: int, name: str | None) -> None:
+        """Name a discovered symbol, so that later runs keep it. None takes the name away."""
+        from inkgraph.cypher.writer import writing
+        from inkgraph.discovery.stored import name_symbol
+
+        with writing(self._database, self.name) as writer:
+            name_symbol(writer.lease, id, name)
 
     def draw(self, folder: PathLike, hits: Iterable[Hit], examples: Examples) -> list[Path]:
         """Write contact sheets of the hits beside their examples, and the pages with the hits marked."""
@@ -285,6 +392,12 @@ class Archive:
         """The id of the page of each node that is a page, point, stroke or text here, by the node's id."""
         return lookups.pages_of(self._database, self.name, [node.id for node in nodes])
 
+    @cached_property
+    def _indexes(self) -> Indexes:
+        from inkgraph.comparing import Indexes
+
+        return Indexes(self._database, TIME_LIMIT)
+
     def _pictures(self, examples: Examples, hits: Iterable[Hit], legend: bool = False) -> dict[str, Pixels]:
         """One picture of each query. The hits show whether a folder was one query or a legend."""
         from inkgraph.examples import named, picture
@@ -342,7 +455,9 @@ class Archive:
         scheduler: str | None = None,
         time_limit: float = TIME_LIMIT,
         create: bool = False,
+        kind: str | None = None,
     ) -> Iterator[Pipeline]:
+        from inkgraph.comparing import keep_current
         from inkgraph.cypher.writer import writing
         from inkgraph.ingest.pipeline import Pipeline
         from inkgraph.ingest.pools import dask_pool, local_pool
@@ -350,3 +465,4 @@ class Archive:
         pooled = dask_pool(scheduler, time_limit) if scheduler else local_pool(workers, time_limit)
         with pooled as pool, writing(self._database, self.name, create=create) as writer:
             yield Pipeline(writer, pool, progress)
+            keep_current(writer, pool, progress, start=kind == "layout")

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from inkgraph.commands import cypher, db, documents, evaluate, ingest, query, words
+from inkgraph.commands import cypher, db, discover, documents, evaluate, ingest, query, similar, words
 from inkgraph.commands.options import FAILED
 from inkgraph.commands.output import note
 from inkgraph.errors import InkgraphError
@@ -26,10 +26,16 @@ app.command()(query.count)
 app.command()(words.words)
 app.command()(words.word_graphs)
 app.command()(query.takeoff)
+app.command()(similar.similar)
+app.command()(similar.groups)
+app.command()(similar.assign)
+app.command()(similar.duplicates)
+app.command()(similar.diff)
 app.command("list")(documents.list_documents)
 app.command()(documents.remove)
 app.command()(ingest.check)
 app.command()(documents.export)
+app.command()(discover.discover)
 app.command()(evaluate.evaluate)
 app.command()(evaluate.recognize)
 app.command()(cypher.cypher)

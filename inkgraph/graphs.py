@@ -120,6 +120,7 @@ class Extraction:
     hierarchy: Hierarchy
     postings: Postings
     words: tuple[Word, ...] | None = None  # of a handwritten page
+    regions: bytes | None = None  # from a region file, as `layout.given.read_regions` packs them
 
 
 @dataclass(frozen=True)

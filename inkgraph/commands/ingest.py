@@ -22,6 +22,7 @@ class Kind(StrEnum):
     DRAWING = "drawing"
     HANDWRITING = "handwriting"
     WORD = "word"
+    LAYOUT = "layout"
 
 
 def ingest(

@@ -32,10 +32,11 @@ CREATE (page:InkgraphPage {archive: $archive, id: counter.value})-[:HAS_INK]->(i
 SET page += $page, ink += $ink
 RETURN page.id
 """
-_PLACEMENT = "[page.sx, page.sy, page.x0, page.y0]"
-_DESCRIBE = f"{PAGES} RETURN id, page.number, page.size, {_PLACEMENT}, page.units"
-_PACKED = f"{PAGES}-[:HAS_INK]->(ink) RETURN id, {_PLACEMENT}, ink.packed"
+PLACEMENT = "[page.sx, page.sy, page.x0, page.y0]"
+_DESCRIBE = f"{PAGES} RETURN id, page.number, page.size, {PLACEMENT}, page.units"
+_PACKED = f"{PAGES}-[:HAS_INK]->(ink) RETURN id, {PLACEMENT}, ink.packed"
 _TONES = f"{PAGE}-[:HAS_INK]->(ink) RETURN ink.tones"
+_REGIONS = f"{PAGES}-[:HAS_INK]->(ink) WHERE ink.regions IS NOT NULL RETURN id, ink.regions"
 _KEYS = f"{PAGES}-[:HAS_INK]->(ink) WHERE ink.keys IS NOT NULL RETURN ink.keys"
 _TEXTS = f"{PAGES}-[:HAS_TEXT]->(t) WITH id, t ORDER BY t.row RETURN id, collect([t.string, t.box])"
 _HIDDEN = f"{ALL_PAGES} AND NOT page:Page RETURN page.id ORDER BY page.id"
@@ -63,6 +64,7 @@ def create(tx: ManagedTransaction, archive: str, number: int, extraction: Extrac
         "tones": extraction.ink,
         "packed": extraction.packed,
         "keys": keys,
+        "regions": extraction.regions,
         "checksums": [zlib.crc32(array) for array in (extraction.ink, extraction.packed, keys)],
         "signature": int(signatures(postings.keys, postings.records).sum()),
     }
@@ -85,6 +87,11 @@ def tones(database: Database, archive: str, page_id: int) -> bytes | None:
     """The packed ink, or None if it is lost."""
     rows = database.read(_TONES, archive=archive, id=page_id)
     return rows[0][0] if rows else None
+
+
+def regions(database: Database, archive: str, ids: Sequence[int]) -> dict[int, bytes]:
+    """The packed regions of those pages that were ingested with a region file for their layout."""
+    return {row[0]: row[1] for row in database.read(_REGIONS, archive=archive, ids=ids)}
 
 
 def texts(database: Database, archive: str, ids: Sequence[int]) -> dict[int, tuple[Text, ...]]:

@@ -22,6 +22,8 @@ UNIQUE = {
     "InkgraphDocument": "n.archive, n.path",
     "InkgraphPage": "n.archive, n.id",
     "InkgraphKey": "n.archive, n.hash",
+    "InkgraphBand": "n.archive, n.hash",
+    "InkgraphGroup": "n.archive, n.name",
 }
 
 _STATE = "MATCH (a:InkgraphArchive {name: $archive}) RETURN a.format, a.revision, a.sweep"

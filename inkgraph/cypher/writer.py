@@ -15,7 +15,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
-from inkgraph.cypher import documents, graphs, pages, postings, schema, words
+from inkgraph.cypher import discovery, documents, graphs, layout, pages, postings, revisions, schema, words
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.lease import Lease
 from inkgraph.cypher.server import Server
@@ -88,6 +88,8 @@ class Writer:
             postings.remove(self.lease, pages.keys(self.database, self.archive, ids).tolist(), ids)
             list(self._threads.map(partial(graphs.delete, self.database, self.archive), ids))
             words.delete(self.database, self.archive, ids)
+            self.lease.write(layout.DELETE, ids=ids)
+            self.lease.write(revisions.DELETE, ids=ids)
             self.lease.write(pages.DELETE, ids=ids)
 
     def drop(self) -> None:
@@ -95,6 +97,8 @@ class Writer:
         self.publish([], list(self.documents()))
         self.sweep()
         words.drop_index(self.database, self.archive)
+        layout.delete_groups(self.lease)
+        self.lease.write(discovery.DELETE)
         self.lease.write(schema.DELETE)
 
     def _stage_words(self, page_id: int, extraction: Extraction) -> None:

@@ -18,10 +18,13 @@ MAX_STROKES = 2_000_000
 
 def extract(sheet: Sheet) -> Extraction:
     """A page's ink, graphs and postings."""
+    return rebuild(ink_of(sheet), sheet.units, sheet.texts)
+
+
+def ink_of(sheet: Sheet) -> Ink:
+    """A page at working resolution."""
     dark = darkness(sheet)
-    ink = binarise(dark, dark.zoom)
-    del dark
-    return rebuild(ink, sheet.units, sheet.texts)
+    return binarise(dark, dark.zoom)
 
 
 def rebuild(ink: Ink, units: str, texts: tuple[Text, ...]) -> Extraction:

@@ -11,8 +11,8 @@ from inkgraph.errors import InkgraphError
 from inkgraph.ingest import files
 from inkgraph.reports import Document
 
-KINDS = ("drawing", "handwriting", "word")
-WITH_REGIONS = ("handwriting",)
+KINDS = ("drawing", "handwriting", "word", "layout")
+WITH_REGIONS = ("handwriting", "layout")
 
 log = logging.getLogger(__name__)
 

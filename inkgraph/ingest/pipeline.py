@@ -109,9 +109,9 @@ class Pipeline:
         )
         page = pages.describe(database, archive, [page_id]).get(page_id)
         tones = pages.tones(database, archive, page_id)
-        return partial(
-            tasks.rebuild_page, document, page, tones, pages.texts(database, archive, [page_id])[page_id]
-        )
+        texts = pages.texts(database, archive, [page_id])[page_id]
+        regions = pages.regions(database, archive, [page_id]).get(page_id)
+        return partial(tasks.rebuild_page, document, page, tones, texts, regions)
 
     def _run(self, jobs: list[_Job]) -> None:
         if not jobs:

@@ -22,7 +22,7 @@ SKETCHED = np.array([0.7, 0.7, 2.0, 1.5, 1.0], np.float32)
 """A hand draws sizes less exactly than a press prints them, and a sketch has little but position to go by."""
 
 UNRELATED = 12.0  # the sum of squared differences, in spreads, past which regions are not paired
-UNLIKE_TEXTURE = 0.04  # the agreement that is left to regions with the same shape and other content
+UNLIKE_TEXTURE = 0.08  # the agreement that is left to regions with the same shape and other content
 EDGE_SPREAD = (0.008, 0.04)  # of the page, and of the edge's length
 
 

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from inkgraph.layout.distance import similarity_matrix
 from inkgraph.layout.graph import Layout
 
-RELATED = 0.03  # the similarity that pages of one kind have at the least
+RELATED = 0.02  # the similarity that pages of one kind have at the least
 LINKED = 0.4  # clusters merge down to this share of what their pages score with their nearest neighbours
 NEIGHBOUR = 3  # the neighbour that sets a page's standard. The nearest may be a mere rescan.
-RIVAL = 0.4  # a group is searched if its median scores this share of the best median's score
+RIVAL = 0.6  # a group is searched if its median scores this share of the best median's score
 
 
 @dataclass(frozen=True)

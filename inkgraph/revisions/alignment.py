@@ -53,7 +53,7 @@ def warp(ink: Image, matrix: Matrix, shape: tuple[int, ...]) -> Image:
     """Ink, 0 or 255, carried onto a page of this shape. Lines that shrink are kept whole."""
     if (side := int(1 / scale_of(matrix)) | 1) > 1:
         ink = np.asarray(cv2.dilate(ink, np.ones((side, side), np.uint8)))
-    centred = matrix[:2].copy()  # OpenCV counts from the centres of pixels
+    centred = matrix[:2].astype(float)  # OpenCV counts from the centres of pixels
     centred[:, 2] += centred[:, :2].sum(axis=1) / 2 - 0.5
     return np.asarray(
         cv2.threshold(cv2.warpAffine(ink, centred, shape[::-1]), 100, 255, cv2.THRESH_BINARY)[1]

@@ -98,3 +98,31 @@ def random_template(constant: int, variable: int, random: np.random.Generator) -
         cells += _cells([x0, x, x1], [y0, y1]) if x1 - x0 > 2 * (y1 - y0) else _cells([x0, x1], [y0, y, y1])
     chosen = random.choice(len(cells), variable, replace=False)
     return Template(cells, random.integers(2, size=len(cells)).tolist(), chosen.tolist())
+
+
+def printed(boxes: NDArray[np.floating], text: NDArray[np.integer], random: np.random.Generator) -> Pixels:
+    """A small page with random words in the boxes of text, and a framed random curve in the others."""
+    page = np.full((HEIGHT // 2, WIDTH // 2), 255, np.uint8)
+    corners = np.rint(boxes * np.tile(page.shape[::-1], 2)).astype(int).tolist()
+    for (x0, y0, x1, y1), is_text in zip(corners, text, strict=True):
+        region = page[y0:y1, x0:x1]
+        if is_text:
+            for y in range(12, y1 - y0, 15):
+                _print(region, random, 0, y, 1.3 * (x1 - x0), 0.5)
+        else:
+            curve = random.integers((x1 - x0, y1 - y0), size=(12, 2), dtype=np.int32)
+            cv2.polylines(region, [curve], True, 0, 3)
+            cv2.rectangle(region, (0, 0), (x1 - x0, y1 - y0), 0, 14)
+    return page
+
+
+def gedi(boxes: NDArray[np.floating], text: NDArray[np.integer]) -> str:
+    """The region file of a `printed` page."""
+    width, height = size = WIDTH // 2, HEIGHT // 2
+    zones = [
+        f'<DL_ZONE gedi_type="{"Text" if is_text else "Figure"}"'
+        f' col="{x0:.0f}" row="{y0:.0f}" width="{x1 - x0:.0f}" height="{y1 - y0:.0f}"/>'
+        for (x0, y0, x1, y1), is_text in zip(boxes * np.tile(size, 2), text, strict=True)
+    ]
+    page = f'<DL_PAGE width="{width}" height="{height}">{"".join(zones)}</DL_PAGE>'
+    return f"<GEDI><DL_DOCUMENT>{page}</DL_DOCUMENT></GEDI>"
