@@ -15,10 +15,11 @@ from inkgraph.cypher.connection import Database
 from inkgraph.cypher.snapshot import Snapshot
 from inkgraph.errors import InkgraphError, InputError
 from inkgraph.graphs import Ink
+from inkgraph.matching.methods import Method
 from inkgraph.paths import PathLike
 from inkgraph.reports import Document, Page, Progress, Report
 from inkgraph.requests import Examples, Limits, Source
-from inkgraph.results import Count, Hit, Results
+from inkgraph.results import Count, Explained, Hit, Results
 from inkgraph.sheet import Box, Text
 from inkgraph.similarity import Assignment, Duplicates, Group, SimilarPages
 
@@ -131,15 +132,26 @@ class Archive:
         unlike: Source | Iterable[Source] = (),
         ignore_text: bool = False,
         limits: Limits = NO_LIMITS,
+        method: str = Method.DEFAULT,
+        explain: bool = False,
     ) -> Results:
         """The k best regions for each query, doubtful ones included. With `k=None`, all accepted ones.
 
-        Regions that a counter-example in `unlike` explains better are left out.
+        Regions that a counter-example in `unlike` explains better are left out. `method` names one of
+        the matchers in docs/methods.md. With `explain` the hits are `Explained`: they list their strokes.
         """
         if k is not None and k < 1:
             raise ValueError(f"k is {k}; it must be at least 1, or None for all")
+        if method not in list(Method):
+            raise InkgraphError(f"The method is {method!r}, not one of {', '.join(Method)}.")
+        if ignore_text and method != Method.DEFAULT:
+            raise InkgraphError("Only the default method can ignore text.")
         patterns, rivals = self._patterns(examples), self._rivals(unlike)
-        return self._spot(lambda spotter: spotter.query(patterns, rivals, k), limits, ignore_text)
+        return self._spot(
+            lambda spotter: spotter.by(Method(method)).query(patterns, rivals, k, explain),
+            limits,
+            ignore_text,
+        )
 
     def count(
         self,
@@ -306,11 +318,17 @@ class Archive:
             name_symbol(writer.lease, id, name)
 
     def draw(self, folder: PathLike, hits: Iterable[Hit], examples: Examples) -> list[Path]:
-        """Write contact sheets of the hits beside their examples, and the pages with the hits marked."""
+        """Write contact sheets of the hits beside their examples, and the pages with the hits marked.
+
+        Each hit that is `Explained` also gets a picture of its correspondence.
+        """
+        from inkgraph.explaining import write_explanations
         from inkgraph.pictures import write_pictures
 
         hits = list(hits)
-        return write_pictures(Path(folder), hits, self._pictures(examples, hits), self.ink)
+        files = write_pictures(Path(folder), hits, self._pictures(examples, hits), self.ink)
+        explained = [hit for hit in hits if isinstance(hit, Explained)]
+        return files + write_explanations(Path(folder), explained, self.ink)
 
     def report(self, file: PathLike, found: Results | Count, examples: Examples | None = None) -> None:
         """Write counts by sheet (.csv, .json), marked-up sheets (.pdf) or a self-contained report (.html).

@@ -4,22 +4,23 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
-if TYPE_CHECKING:
-    from inkgraph.results import Count, Hit
+from inkgraph.results import Count, Explained, Hit
 
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
-def record(hit: "Hit") -> dict[str, Any]:
+def record(hit: Hit) -> dict[str, Any]:
     """A hit with no more digits than were measured. Source units can be of any size."""
     size = max(hit.box[2] - hit.box[0], hit.box[3] - hit.box[1])
     digits = 3 - int(f"{size:e}".split("e")[1])
-    return vars(hit) | {"box": [round(edge, digits) for edge in hit.box], "scale": float(f"{hit.scale:.4g}")}
+    rounded = {"box": [round(edge, digits) for edge in hit.box], "scale": float(f"{hit.scale:.4g}")}
+    pairs = {"pairs": list(map(vars, hit.pairs))} if isinstance(hit, Explained) else {}
+    return vars(hit) | rounded | pairs
 
 
-def count_record(count: "Count") -> dict[str, Any]:
+def count_record(count: Count) -> dict[str, Any]:
     """The hits of a count, with its totals by symbol and by sheet."""
     return {
         "complete": count.complete,
@@ -30,7 +31,7 @@ def count_record(count: "Count") -> dict[str, Any]:
     }
 
 
-def tally_rows(count: "Count") -> list[dict[str, Any]]:
+def tally_rows(count: Count) -> list[dict[str, Any]]:
     """For each symbol, a row for each of its sheets and then one for `all`, which has no page."""
     rows, sheets = [], count.sheets
     for symbol, total in count.totals.items():

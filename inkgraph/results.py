@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from inkgraph.sheet import Box
 
+Segment = tuple[float, float, float, float]
+"""x0, y0, x1, y1 of a straight stroke, in source units."""
+
 
 @dataclass(frozen=True)
 class Hit:
@@ -22,6 +25,24 @@ class Hit:
     accepted: bool  # the score passes the acceptance score; otherwise the hit is doubtful
     tag: str | None  # the nearest real text
     page_id: int  # `Page.id` in Cypher
+
+
+@dataclass(frozen=True)
+class Correspondence:
+    """A part of an example, such as a line, a region or a path, and what it matches on the page."""
+
+    example: tuple[Segment, ...]  # as posed on the page
+    strokes: tuple[int, ...]  # `Stroke.row` in Cypher
+    segments: tuple[Segment, ...]  # of those strokes
+
+
+@dataclass(frozen=True)
+class Explained(Hit):
+    """A hit, and the correspondence behind it."""
+
+    strokes: tuple[int, ...]  # all that are matched
+    pairs: tuple[Correspondence, ...]
+    example: tuple[Segment, ...]  # all of it, as posed on the page
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
 from inkgraph import examples
 from inkgraph.cypher.snapshot import Snapshot
+from inkgraph.graphs import Floats
 from inkgraph.ingest.examples import example_of
+from inkgraph.matching.explanation import Pairing, aligned_pairs
 from inkgraph.matching.legend import contest, with_text_rules
+from inkgraph.matching.methods import Method
 from inkgraph.matching.pages import PageCache
 from inkgraph.matching.pattern import Pattern, pattern_of
 from inkgraph.matching.poses import placed
 from inkgraph.matching.ranking import Matches
 from inkgraph.matching.score import ACCEPTED, DOUBTFUL, LOWEST
 from inkgraph.matching.search import Search
+from inkgraph.matching.template import Model
 from inkgraph.requests import Limits, Source
 from inkgraph.results import Count, Hit, Results
 from inkgraph.sheet import Box, Text
@@ -38,16 +43,32 @@ class Spotter:
     def __init__(self, snapshot: Snapshot, cache: PageCache, limits: Limits, ignore_text: bool) -> None:
         self._snapshot = snapshot.only_pages(limits.pages)
         self._search = Search(self._snapshot, cache, limits, text=0.0 if ignore_text else 1.0)
+        self._pairs: Pairing = aligned_pairs
+        self._unfinished: set[int] = set()  # pages on which a matcher gave up
 
-    def query(self, patterns: Sequence[Pattern], rivals: Sequence[Pattern], k: int | None) -> Results:
+    def by(self, method: Method) -> Self:
+        """Change to one of the published matchers."""
+        if method is not Method.DEFAULT:
+            from inkgraph.matching.methods.search import MethodSearch
+
+            snapshot, cache, limits = self._snapshot, self._search.cache, self._search.limits
+            search = MethodSearch(
+                snapshot, cache, limits, method=method, tables=snapshot.buckets(), unfinished=self._unfinished
+            )
+            self._search, self._pairs = search, search.pairs
+        return self
+
+    def query(
+        self, patterns: Sequence[Pattern], rivals: Sequence[Pattern], k: int | None, explain: bool = False
+    ) -> Results:
         """The k best hits of each pattern, or all that are accepted, less what a rival explains better."""
         hits, complete = [], True
         for pattern in patterns:
             matches, finished = self._matches(pattern, rivals, k)
-            found = self._hits(pattern, matches.take(slice(None if k is None else k + 1)))
+            found = self._hits(pattern, matches.take(slice(None if k is None else k + 1)), explain)
             hits += found[:k]
             complete &= finished and not any(hit.accepted for hit in found[len(found[:k]) :])
-        return Results(tuple(hits), complete)
+        return Results(tuple(hits), complete and not self._unfinished)
 
     def count(self, legend: Sequence[Pattern], rivals: Sequence[Pattern]) -> Count:
         """Every occurrence of the legend's symbols, each given to the one that fits it best."""
@@ -65,7 +86,7 @@ class Spotter:
             return contest([self._search] + [anywhere] * len(rivals), [pattern, *rivals], least)[0], True
         return (self._search.every(pattern, least), True) if k is None else self._search.best(pattern, k)
 
-    def _hits(self, pattern: Pattern, matches: Matches) -> list[Hit]:
+    def _hits(self, pattern: Pattern, matches: Matches, explain: bool = False) -> list[Hit]:
         """One hit for each match and each path that its page is known by."""
         if not len(matches.page):
             return []
@@ -81,7 +102,15 @@ class Spotter:
             for document, number in self._snapshot.places[id]:
                 where = (pattern.name, len(hits) + 1, document, number, box)
                 hits.append(Hit(*where, round(score, 4), angle, scale, mirrored, score >= ACCEPTED, tag, id))
+                if explain:
+                    hits[-1] = self._explained(hits[-1], pattern.models[model], pose)
         return hits
+
+    def _explained(self, hit: Hit, model: Model, pose: Floats) -> Hit:
+        from inkgraph.explaining import explained
+
+        page, placement = self._search.cache.load(self._snapshot, [hit.page_id])[hit.page_id]
+        return explained(hit, self._pairs(page, model, pose), model, pose, page, placement)
 
 
 def _tag(box: Box, texts: Sequence[Text], boxes: np.ndarray) -> str | None:

@@ -34,10 +34,12 @@ def print_results(results: "Results", format: Format) -> None:
 def print_hits(hits: Sequence["Hit"], format: Format) -> None:
     """One row a hit, as CSV or as a table in which a doubtful score has a question mark."""
     rows = list(map(record, hits))
+    explained = bool(rows) and "strokes" in rows[0]
     if format is Format.CSV:
-        print_rows([row | dict(zip(EDGES, row["box"], strict=True)) for row in rows], format, CSV_COLUMNS)
+        rows = [row | dict(zip(EDGES, row["box"], strict=True)) for row in rows]
+        print_rows(rows, format, CSV_COLUMNS + ("strokes",) * explained)
     elif rows:
-        print_rows(list(map(_for_the_eye, rows)), format, TABLE_COLUMNS)
+        print_rows(list(map(_for_the_eye, rows)), format, TABLE_COLUMNS + ("page_id", "strokes") * explained)
 
 
 def _for_the_eye(row: dict[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,9 @@ from inkgraph.commands import asking
 from inkgraph.commands.hits import nearby, print_hits, print_results, write_images
 from inkgraph.commands.options import ArchiveOption, Format, FormatOption
 from inkgraph.commands.output import note, print_json, print_rows
+from inkgraph.commands.startup import prepare
 from inkgraph.errors import InkgraphError
+from inkgraph.matching.methods import Method
 from inkgraph.records import count_record, tally_rows
 
 if TYPE_CHECKING:
@@ -46,6 +48,12 @@ def query(
         typer.Option("-k", min=1, metavar="N", help="The N best regions, doubtful ones too. [default: 20]"),
     ] = None,
     every: Annotated[bool, typer.Option("--all", help="Every accepted region, however many.")] = False,
+    method: Annotated[
+        Method, typer.Option(help="The matcher. docs/methods.md compares them.")
+    ] = Method.DEFAULT,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="List each hit's matched strokes, and picture them in --images.")
+    ] = False,
     unlike: asking.NotOption = None,
     ignore_text: asking.IgnoreTextOption = False,
     document: asking.DocumentOption = None,
@@ -63,6 +71,7 @@ def query(
 
     Example: inkgraph query valve.png --all --images hits/
     """
+    prepare()
     from inkgraph.archive import Archive
 
     if every and k is not None:
@@ -71,9 +80,19 @@ def query(
     limits = asking.limits_of(document, page, area, scale, angle, mirrored)
     with Archive(archive) as opened:
         wanted = None if every else k or DEFAULT_K
-        results = opened.query(queries, k=wanted, unlike=rivals, ignore_text=ignore_text, limits=limits)
+        results = opened.query(
+            queries,
+            k=wanted,
+            unlike=rivals,
+            ignore_text=ignore_text,
+            limits=limits,
+            method=method,
+            explain=explain,
+        )
         print_results(results, format)
         write_images(opened, images, results.hits, queries)
+        if explain and images is None:
+            note("With --images FOLDER, each hit's correspondence is drawn too.")
         for file in export or ():
             opened.report(file, results, queries)
 
@@ -99,6 +118,7 @@ def count(
 
     Example: inkgraph count legend/ --document 'level-2/*' --images counted/
     """
+    prepare()
     from inkgraph.archive import Archive
 
     legend, rivals = asking.queries_of(examples, box, legend=True), asking.counter_examples(unlike)
@@ -122,6 +142,7 @@ def takeoff(
 
     Example: inkgraph takeoff --export counts.csv --export marked.pdf
     """
+    prepare()
     from inkgraph.archive import Archive
 
     limits = asking.limits_of(document, page, None, None, None, None)

@@ -22,6 +22,7 @@ UNIQUE = {
     "InkgraphDocument": "n.archive, n.path",
     "InkgraphPage": "n.archive, n.id",
     "InkgraphKey": "n.archive, n.hash",
+    "InkgraphBucket": "n.archive, n.hash",
     "InkgraphBand": "n.archive, n.hash",
     "InkgraphGroup": "n.archive, n.name",
 }

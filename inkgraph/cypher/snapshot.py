@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from inkgraph import paths
 from inkgraph.cypher import documents, pages, postings, schema
+from inkgraph.cypher.buckets import Buckets
 from inkgraph.cypher.connection import Database
 from inkgraph.errors import DatabaseError, InkgraphError, InputError
 from inkgraph.index import StoredPage
@@ -109,6 +110,10 @@ class Snapshot:
             if kept := np.count_nonzero(visible):
                 found[key] = records if kept == len(records) else records.compress(visible)
         return found
+
+    def buckets(self) -> Buckets:
+        """The hashed paths of this snapshot's pages."""
+        return Buckets(self._database, self.archive, self.places.keys())
 
     def pages(self, ids: Sequence[int]) -> list[StoredPage]:
         """Those of the pages that are in this snapshot, as verification reads them."""

@@ -15,7 +15,18 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
-from inkgraph.cypher import discovery, documents, graphs, layout, pages, postings, revisions, schema, words
+from inkgraph.cypher import (
+    buckets,
+    discovery,
+    documents,
+    graphs,
+    layout,
+    pages,
+    postings,
+    revisions,
+    schema,
+    words,
+)
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.lease import Lease
 from inkgraph.cypher.server import Server
@@ -91,6 +102,7 @@ class Writer:
             self.lease.write(layout.DELETE, ids=ids)
             self.lease.write(revisions.DELETE, ids=ids)
             self.lease.write(pages.DELETE, ids=ids)
+            self.lease.write(buckets.DELETE_EMPTY)
 
     def drop(self) -> None:
         """Delete the archive itself."""
