@@ -279,6 +279,7 @@ class Archive:
         legend: Examples,
         *,
         k: int | None = None,
+        method: str = Method.DEFAULT,
         iou: float = 0.5,
         documents: PathLike | Sequence[PathLike] = (),
     ) -> Evaluation:
@@ -288,7 +289,7 @@ class Archive:
 
         queries, limits = named(legend, legend=True), Limits(documents)
         boxes = self._read(lambda whole: trial.truth_for(Path(truth), queries, whole, whole.only(documents)))
-        return trial.evaluate(lambda each: self.query(each, k=k, limits=limits), queries, boxes, iou)
+        return trial.evaluate(partial(self.query, k=k, limits=limits, method=method), queries, boxes, iou)
 
     def discover(self, settings: Settings | None = None, *, progress: Progress | None = None) -> Discovery:
         """Find the symbols that recur and the rules between them. This replaces the last result, names apart."""

@@ -8,6 +8,7 @@ import typer
 from inkgraph.commands import asking
 from inkgraph.commands.options import PARTLY_FAILED, ArchiveOption, Format, FormatOption
 from inkgraph.commands.output import note, print_json, print_rows
+from inkgraph.matching.methods import Method
 
 if TYPE_CHECKING:
     from inkgraph.evaluation.scoring import Evaluation, Ranking
@@ -21,6 +22,9 @@ def evaluate(
     box: asking.BoxOption = None,
     k: Annotated[
         int | None, typer.Option("-k", min=1, metavar="N", help="Score the N best, not all accepted regions.")
+    ] = None,
+    method: Annotated[
+        list[Method] | None, typer.Option(help="A matcher to score. Repeat it to compare several.")
     ] = None,
     iou: Annotated[float, typer.Option(min=0.01, max=1, help="The overlap that finds a true box.")] = 0.5,
     document: asking.DocumentOption = None,
@@ -39,7 +43,10 @@ def evaluate(
 
     legend = asking.queries_of(examples, box, legend=True)
     with Archive(archive) as opened:
-        evaluations = {"default": opened.evaluate(truth, legend, k=k, iou=iou, documents=document or ())}
+        evaluations = {
+            each.value: opened.evaluate(truth, legend, k=k, method=each, iou=iou, documents=document or ())
+            for each in method or [Method.DEFAULT]
+        }
     reports = [_report(*pair) for pair in evaluations.items()]
     if format is Format.JSON:
         print_json({"methods": reports})
@@ -50,6 +57,8 @@ def evaluate(
             for row in (*each["symbols"], each["overall"])
         ]
         print_rows(rows, format)
+    if cut := [name for name, evaluation in evaluations.items() if not evaluation.complete]:
+        note(f"A limit cut some searches of: {', '.join(cut)}")
     if plots:
         note(f"Wrote {len(write_plots(plots, evaluations))} plots to {plots}")
 
