@@ -11,7 +11,7 @@ from inkgraph import examples
 from inkgraph.cypher import words
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.snapshot import Snapshot
-from inkgraph.errors import InkgraphError
+from inkgraph.errors import DatabaseError, InkgraphError
 from inkgraph.graphs import Floats
 from inkgraph.reports import WRITTEN
 from inkgraph.requests import Source
@@ -24,7 +24,7 @@ from inkgraph.words.ranking import ACCEPTED, Candidate, Match, Probe, rank
 if TYPE_CHECKING:
     import networkx
 
-MAX_K = 1_000_000
+MAX_K = 1_000_000  # the vector index counts in 32 bits
 
 
 def read_probes(queries: Mapping[str, Sequence[Source]], ink_of: examples.InkOf) -> dict[str, list[Probe]]:
@@ -54,9 +54,14 @@ class StoredWords:
         return words.nearest(self._database, self._snapshot.archive, self._ids, vector, count)
 
     def candidates(self, keys: Sequence[str]) -> dict[str, Candidate]:
+        rows = words.read(self._database, keys)
+        if len(rows) < len(keys):
+            raise DatabaseError(
+                f"Words of the archive {self._snapshot.archive!r} are damaged. Run `inkgraph check`."
+            )
         return {
             key: Candidate(page_id, row, name, tuple(box), doubt, Description.unpack(packed))
-            for key, page_id, row, name, box, doubt, packed in words.read(self._database, keys)
+            for key, page_id, row, name, box, doubt, packed in rows
         }
 
     def search(self, queries: Mapping[str, Sequence[Probe]], k: int | None) -> Results:

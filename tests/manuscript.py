@@ -81,8 +81,3 @@ def page(seed, lines=5, skew=0.0, slant=0.35):
         draw(pixels, cv2.transform(np.array([rule], float), turn)[0], 2)
     pixels[:, :35] = pixels[-15:] = 15
     return Manuscript((pixels + rng.normal(0, 4, pixels.shape)).clip(0, 255).astype(np.uint8), words)
-
-
-def overlap(a, b):
-    shared = np.prod((np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2])).clip(0))
-    return shared / (sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in (a, b)) - shared)

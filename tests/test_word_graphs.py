@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from inkgraph.evaluation.scoring import overlap
 from inkgraph.sheet import Sheet
 from inkgraph.words.distance import distances
 from inkgraph.words.examples import probes_of
@@ -28,7 +29,7 @@ def test_a_page_is_divided_into_its_words_and_nothing_else(skew, slant, zoom):
     page = manuscript.page(1, skew=skew, slant=slant)
     boxes = np.array(found_boxes(cv2.resize(page.pixels, None, fx=zoom, fy=zoom))) / zoom
     assert len(boxes) == len(page.words)
-    assert all(max(manuscript.overlap(box, true) for box in boxes) > 0.8 for _, true in page.words)
+    assert all(max(overlap(box, true) for box in boxes) > 0.8 for _, true in page.words)
 
 
 def test_close_upright_stems_are_not_taken_for_rules():

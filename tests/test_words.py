@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from inkgraph import Archive, InkgraphError, InputError
+from inkgraph.evaluation.scoring import overlap
 from inkgraph.export import read_gxl
 from inkgraph.requests import Crop
 from inkgraph.words import ranking
@@ -37,9 +38,7 @@ def letters(database, tmp_path_factory):
 def texts(hits, pages):
     """The true word under each hit."""
     return [
-        next(
-            (text for text, box in pages[hit.document].words if manuscript.overlap(box, hit.box) > 0.7), None
-        )
+        next((text for text, box in pages[hit.document].words if overlap(box, hit.box) > 0.7), None)
         for hit in hits
     ]
 
@@ -70,7 +69,7 @@ def test_a_box_finds_itself_first_even_with_a_piece_of_the_next_word(letters):
     text, (x0, y0, x1, y1) = page.words[1]
     hits = letters.archive.words(Crop(document, 1, (x0 - 8, y0 - 5, x1 + 65, y1 + 5)), k=4).hits
     assert texts(hits, letters.pages) == [text] * 4
-    assert manuscript.overlap(hits[0].box, (x0, y0, x1, y1)) > 0.8 and hits[0].score > 0.9
+    assert overlap(hits[0].box, (x0, y0, x1, y1)) > 0.8 and hits[0].score > 0.9
 
 
 def test_the_command_takes_a_folder_of_examples_and_draws_the_hits(letters, cli, tmp_path):
@@ -108,6 +107,8 @@ def test_the_six_graphs_are_stored_and_written_as_gxl(letters, cli, tmp_path):
 def test_bad_requests_are_explained(letters, archive, cli, tmp_path):
     with pytest.raises(InputError, match="blank"):
         letters.archive.words(np.full((40, 90), 200, np.uint8))
+    with pytest.raises(InputError, match="too small"):
+        letters.archive.words(255 - 255 * np.pad(np.eye(8, dtype=np.uint8), 4))
     with pytest.raises(InputError, match="too much ink"):
         letters.archive.words(np.tile(manuscript.word("lemon"), (12, 10)))
     with pytest.raises(InputError, match="no such folder"):
@@ -142,9 +143,9 @@ def test_words_follow_their_document_and_its_regions(archive, tmp_path):
     shutil.copy(scan, tmp_path / "twin.png")
     assert ingest() == ["unchanged", "copied"]
     assert [hit.document for hit in found()[:2]] == [str(scan), str(tmp_path / "twin.png")]
-    assert statuses(archive.ingest(scan, kind="drawing", workers=1)) == ["replaced"]
-    assert len(found()) == 3
-    archive.remove(tmp_path / "twin.png")
+    assert statuses(archive.ingest(scan, kind="word", workers=1)) == ["replaced"]
+    assert len(found()) == 3 + 1
+    archive.remove(tmp_path)
     assert archive.cypher(COUNT_WORDS)[0]["n"] == archive.cypher(COUNT_ORPHANS)[0]["n"] == 0
 
 

@@ -68,7 +68,7 @@ def require(database: Database, archive: str) -> State:
 
 
 def constrain(database: Database) -> None:
-    """Create the constraints that are missing. Their indexes are the only ones that inkgraph needs."""
+    """Create the constraints that are missing. Each brings its index."""
     present = {name for (name,) in database.read("SHOW CONSTRAINTS YIELD name")}
     for label, key in UNIQUE.items():
         if label not in present:

@@ -56,7 +56,7 @@ RETURN collect(elementId(word))
 _READ = """
 UNWIND $keys AS key
 MATCH (word) WHERE elementId(word) = key
-MATCH (page)-[:HAS_WORD]->(word)
+MATCH (page)-[:HAS_WORD]->(word) WHERE word.packed IS NOT NULL AND word.box IS NOT NULL
 RETURN collect([key, page.id, word.row, word.name, word.box, word.doubt, word.packed])
 """
 _GRAPHS = f"""

@@ -10,6 +10,7 @@ from typing import Self
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from inkgraph.graphs import Floats, WordGraph
 from inkgraph.jit import jit
@@ -18,15 +19,18 @@ from inkgraph.words.graphs import Shape
 
 DIRECTIONS = 8
 SMOOTHING, POOLING = 0.8, 2.5  # before and after the directions are taken, in framed pixels
-AROUND = np.array([(x, y) for x in (-7.5, -2.5, 2.5, 7.5) for y in (-6, 0, 6)], np.float32)
-POWER = 0.6  # lets faint edges count
+AROUND = np.array([(x, y) for x in (-9, -3, 3, 9) for y in (-6, 0, 6)], np.float32)
+POWER = 0.5  # lets faint edges count
 CONTEXT = len(AROUND) * DIRECTIONS
 ENDS = 0.3  # extra weight towards the ends, where similar words differ
 
-COLUMNS, ROWS = 12, 4
-DIMENSIONS = COLUMNS * ROWS * DIRECTIONS
+COLUMNS, ROWS = 12, 4  # of the vector's cells
 
-NODE = np.dtype([("place", "<f2", 2), ("weight", "<f2"), ("degree", "u1"), ("context", "u1", CONTEXT // 2)])
+# The columns of `Labelled.nodes`. Places are centred and scaled, and SCALE gives a context unit length.
+X, Y, WEIGHT, DEGREE, SCALE = range(5)
+Contexts = NDArray[np.uint8]
+
+NODE = np.dtype([("label", "<f4", 5), ("context", "u1", CONTEXT // 2)])
 HEADER = struct.Struct("<fI")  # the aspect, and how many of the nodes are the first graph's
 
 
@@ -34,8 +38,8 @@ HEADER = struct.Struct("<fI")  # the aspect, and how many of the nodes are the f
 class Labelled:
     """A graph as the Hausdorff edit distance reads it. Of the edges it needs only the degrees."""
 
-    nodes: Floats  # (n, 4) centred and scaled x and y, weight and degree
-    contexts: Floats  # (n, CONTEXT) of unit length
+    nodes: Floats  # (n, 5)
+    contexts: Contexts  # (n, CONTEXT) from 0 to 15
 
 
 @dataclass(frozen=True)
@@ -47,8 +51,8 @@ class Description:
     def unpack(cls, packed: bytes) -> Self:
         aspect, first = HEADER.unpack_from(packed)
         records = np.frombuffer(packed, NODE, offset=HEADER.size)
-        nodes = np.column_stack([records[name] for name in ("place", "weight", "degree")]).astype(np.float32)
-        contexts = _unit(np.hstack([records["context"] >> 4, records["context"] & 15]).astype(np.float32))
+        nodes = records["label"].astype(np.float32)
+        contexts = np.concatenate([records["context"] >> 4, records["context"] & 15], axis=1)
         parts = slice(first), slice(first, None)
         keypoint, grid = (Labelled(nodes[part], contexts[part]) for part in parts)
         return cls(aspect, (keypoint, grid))
@@ -64,17 +68,18 @@ def describe(word: Frame, shape: Shape) -> tuple[Floats, bytes]:
     return _vector(maps, word), HEADER.pack(word.aspect, len(first)) + first.tobytes() + second.tobytes()
 
 
-def _nodes(graph: WordGraph, word: Frame, maps: Floats, bold: Floats) -> np.ndarray:
+def _nodes(graph: WordGraph, word: Frame, maps: Floats, bold: Floats) -> NDArray[np.void]:
     contexts = (
         _sample(maps, (graph.points[:, None] + AROUND).reshape(-1, 2) / 2).reshape(-1, CONTEXT) ** POWER
     )
-    high, low = np.hsplit(np.round(15 * contexts / (contexts.max(axis=1, keepdims=True) + 1e-9)), 2)
-    places = (graph.points - word.centre) / word.spread
-    nodes = np.empty(len(places), NODE)
-    nodes["place"], nodes["context"] = places, 16 * high + low
+    levels = np.round(15 * contexts / (contexts.max(axis=1, keepdims=True) + 1e-9))
+    x, y = ((graph.points - word.centre) / word.spread).T
     # Hairlines come and go with the pen's pressure, so a node weighs as much as the ink under it.
-    nodes["weight"] = (_sample(bold[..., None], graph.points)[:, 0] + 0.01) * (1 + ENDS * places[:, 0] ** 2)
-    nodes["degree"] = np.bincount(graph.edges.ravel(), minlength=len(places))
+    weight = (_sample(bold[..., None], graph.points)[:, 0] + 0.01) * (1 + ENDS * x**2)
+    degree = np.bincount(graph.edges.ravel(), minlength=len(x))
+    nodes = np.empty(len(x), NODE)
+    nodes["label"] = np.column_stack([x, y, weight, degree, 1 / np.linalg.norm(levels, axis=1).clip(1)])
+    nodes["context"] = 16 * levels[:, : CONTEXT // 2] + levels[:, CONTEXT // 2 :]
     return nodes
 
 
@@ -88,11 +93,8 @@ def _vector(maps: Floats, word: Frame) -> Floats:
     bands = np.tensordot(windows(1, ROWS, reach=2.2, softness=0.8), maps, 1)
     cells = np.sqrt(windows(0, COLUMNS, reach=2.0, softness=1.6) @ bands)
     # What is the same all along a word tells of the hand, not of the word.
-    return _unit((cells - 0.5 * cells.mean(axis=1, keepdims=True)).ravel())
-
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / (np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None] + np.float32(1e-9))
+    vector = (cells - 0.5 * cells.mean(axis=1, keepdims=True)).ravel() + np.float32(1e-9)
+    return vector / np.linalg.norm(vector)
 
 
 @jit

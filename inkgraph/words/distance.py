@@ -10,19 +10,24 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.graphs import Floats
+from inkgraph.graphs import Floats, Indices
 from inkgraph.jit import jit
-from inkgraph.words.description import Description
+from inkgraph.words.description import CONTEXT, DEGREE, SCALE, WEIGHT, Contexts, Description, X, Y
 
-LOOSE, STRICT = (0.7, 0.05), (10.0, 0.3)  # the weights of dx^2 and dy^2 in each round
-DELETION = 1.0  # of a node, as its insertion
+LOOSE, STRICT = (0.7, 0.05), (7.0, 0.2)  # the weights of dx^2 and dy^2 in each round
+DELETION = 1.2  # of a node, as its insertion
 EDGE = 0.005
-ASPECT = 0.02  # the weight of the squared logarithm of the ratio of the words' aspects
-WORSE_SIDE = 0.3  # extra weight for the graph that is explained less well
+REACH = 0.9  # nodes that are farther apart in x are not compared
+ASPECT = 0.01  # the weight of the squared logarithm of the ratio of the words' aspects
+WORSE_SIDE = 0.6  # extra weight for the graph that is explained less well
 
-KNOTS, SPACING, SUPPLENESS = 24, 0.2, 0.4  # of the bend, along x
+KNOTS, SPACING, SUPPLENESS = 24, 0.2, 0.6  # of the bend, along x
 TRUST = 8.0  # how fast a pair's say in the bend falls with its cost
 BLEND = np.exp(-0.5 * ((np.arange(KNOTS) - np.arange(KNOTS)[:, None]) * SPACING / SUPPLENESS) ** 2)
+
+
+Edits = tuple[Floats, Indices]
+"""What each node's cheapest edit costs, and the node that it becomes unless that edit is a deletion."""
 
 
 def distances(word: Description, others: Sequence[Description]) -> NDArray[np.float64]:
@@ -30,40 +35,51 @@ def distances(word: Description, others: Sequence[Description]) -> NDArray[np.fl
     found = np.zeros(len(others))
     for row, other in enumerate(others):
         for ours, theirs in zip(word.graphs, other.graphs, strict=True):
-            found[row] += _distance(ours.nodes, theirs.nodes, ours.contexts @ theirs.contexts.T)
+            found[row] += _distance(ours.nodes, theirs.nodes, ours.contexts, theirs.contexts)
     return found / len(word.graphs) + ASPECT * np.log([other.aspect / word.aspect for other in others]) ** 2
 
 
 @jit
-def _distance(ours: Floats, theirs: Floats, likeness: Floats) -> float:
-    costs = _substitutions(ours, theirs, likeness, LOOSE)
-    costs = _substitutions(_bent(ours, theirs, costs), theirs, likeness, STRICT)
-    forth, back = _cheapest(costs), _cheapest(costs.T)
-    ahead, behind = _mean(forth[0], ours[:, 2]), _mean(back[0], theirs[:, 2])
+def _distance(ours: Floats, theirs: Floats, our_contexts: Contexts, their_contexts: Contexts) -> float:
+    labels = _label_costs(ours, theirs, our_contexts, their_contexts)
+    forth, back = _cheapest(ours, theirs, labels, LOOSE)
+    forth, back = _cheapest(_bent(ours, theirs, forth, back), theirs, labels, STRICT)
+    ahead, behind = _mean(forth[0], ours[:, WEIGHT]), _mean(back[0], theirs[:, WEIGHT])
     return (1 - WORSE_SIDE) * (ahead + behind) / 2 + WORSE_SIDE * max(ahead, behind)
 
 
 @jit
-def _substitutions(ours: Floats, theirs: Floats, likeness: Floats, weights: tuple[float, float]) -> Floats:
-    costs = np.empty_like(likeness)
+def _label_costs(ours: Floats, theirs: Floats, our_contexts: Contexts, their_contexts: Contexts) -> Floats:
+    """The part of each substitution that does not depend on where the nodes are."""
+    costs = np.full((len(ours), len(theirs)), DELETION, np.float32)
     for i in range(len(ours)):
         for j in range(len(theirs)):
-            place = (
-                weights[0] * (ours[i, 0] - theirs[j, 0]) ** 2 + weights[1] * (ours[i, 1] - theirs[j, 1]) ** 2
-            )
-            costs[i, j] = 2 - 2 * likeness[i, j] + place + EDGE * abs(ours[i, 3] - theirs[j, 3])
+            if abs(ours[i, X] - theirs[j, X]) < REACH:
+                product = np.int32(0)
+                for k in range(CONTEXT):  # kept to 32 bits, so that it is vectorised
+                    product = np.int32(
+                        product + np.int32(our_contexts[i, k]) * np.int32(their_contexts[j, k])
+                    )
+                cosine = product * ours[i, SCALE] * theirs[j, SCALE]
+                costs[i, j] = 2 - 2 * cosine + EDGE * abs(ours[i, DEGREE] - theirs[j, DEGREE])
     return costs
 
 
 @jit
-def _cheapest(costs: Floats) -> tuple[Floats, NDArray[np.int64]]:
-    """What each row's cheapest edit costs, and the column that it takes unless that is a deletion."""
-    least, partner = np.full(len(costs), DELETION, np.float32), np.zeros(len(costs), np.int64)
-    for i in range(len(costs)):
-        for j in range(costs.shape[1]):
-            if costs[i, j] < least[i]:
-                least[i], partner[i] = costs[i, j], j
-    return least, partner
+def _cheapest(
+    ours: Floats, theirs: Floats, labels: Floats, weights: tuple[float, float]
+) -> tuple[Edits, Edits]:
+    forth, heads = np.full(len(ours), DELETION, np.float32), np.zeros(len(ours), np.int32)
+    back, tails = np.full(len(theirs), DELETION, np.float32), np.zeros(len(theirs), np.int32)
+    for i in range(len(ours)):
+        for j in range(len(theirs)):
+            dx, dy = ours[i, X] - theirs[j, X], ours[i, Y] - theirs[j, Y]
+            cost = labels[i, j] + weights[0] * dx * dx + weights[1] * dy * dy
+            if cost < forth[i]:
+                forth[i], heads[i] = cost, j
+            if cost < back[j]:
+                back[j], tails[j] = cost, i
+    return (forth, heads), (back, tails)
 
 
 @jit
@@ -75,22 +91,22 @@ def _mean(costs: Floats, weights: Floats) -> float:
 
 
 @jit
-def _bent(ours: Floats, theirs: Floats, costs: Floats) -> Floats:
+def _bent(ours: Floats, theirs: Floats, ahead: Edits, behind: Edits) -> Floats:
     """Our nodes, each moved by the mean shift of the cheap substitutions around it."""
-    (forth, heads), (back, tails) = _cheapest(costs), _cheapest(costs.T)
+    (forth, heads), (back, tails) = ahead, behind
     sums = np.zeros((KNOTS, 3))  # the shifts in x and y, and their weight
     for pair in range(len(ours) + len(theirs)):
         j = pair - len(ours)
         i, j, cost = (pair, heads[pair], forth[pair]) if j < 0 else (tails[j], j, back[j])
-        nearest, trust = round(_knot(ours[i, 0])), np.exp(-TRUST * cost)
+        nearest, trust = round(_knot(ours[i, X])), np.exp(-TRUST * cost)
         for knot in range(KNOTS):
             say = trust * BLEND[nearest, knot]
-            sums[knot, 0] += say * (theirs[j, 0] - ours[i, 0])
-            sums[knot, 1] += say * (theirs[j, 1] - ours[i, 1])
+            sums[knot, 0] += say * (theirs[j, X] - ours[i, X])
+            sums[knot, 1] += say * (theirs[j, Y] - ours[i, Y])
             sums[knot, 2] += say
     moved = ours.copy()
     for i in range(len(ours)):
-        place = _knot(ours[i, 0])
+        place = _knot(ours[i, X])
         left, part = int(place), place % 1
         weight = (1 - part) * sums[left, 2] + part * sums[left + 1, 2] + 1e-3
         for axis in range(2):

@@ -4,6 +4,7 @@ import numpy as np
 
 from inkgraph.errors import InputError
 from inkgraph.graphs import BLACK, Ink
+from inkgraph.ingest.examples import SMALLEST
 from inkgraph.sheet import WORKING, Sheet
 from inkgraph.words.description import Description, describe
 from inkgraph.words.frame import frame
@@ -19,7 +20,7 @@ def probes_of(sheet: Sheet, source: str) -> list[Probe]:
     else:
         ink = handwriting(sheet)
     word = whole(ink.tones, source)
-    if word is None:
+    if word is None or max(word.tones.shape) * abs(ink.placement.sx / sheet.placement.sx) < SMALLEST:
         raise InputError(source, "the example is blank, or too small to show a word")
     alone = without_neighbours(ink.tones)
     readings = [word, None if alone is None else whole(alone, source)]

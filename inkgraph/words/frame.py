@@ -13,7 +13,7 @@ from inkgraph.graphs import Floats
 from inkgraph.ingest.thinning import Image
 
 HEIGHT = 8.0  # the standard deviation of the ink's y, in framed pixels
-ASPECT = 7.0  # a word this much wider than high keeps its shape; any other is brought halfway there
+ASPECT = 6.0  # a word this much wider than high keeps its shape; any other is brought halfway there
 LONGEST = 60.0  # a greater aspect is a dash or a rule
 STIFFNESS = 5.0  # holds back the levelling of short words, whose letters lean more than their line does
 PADDING = 12

@@ -8,21 +8,22 @@ from numpy.typing import NDArray
 
 from inkgraph.errors import InputError
 from inkgraph.graphs import BLACK, Ink
-from inkgraph.ingest.ink import ENLARGED_PIXELS, darkness
+from inkgraph.ingest.ink import darkness
 from inkgraph.ingest.thinning import Image
 from inkgraph.sheet import Box, Sheet
 
 PEN = 3.5  # the width of a thin stroke in working pixels, which every length here is in
 ZOOM_RANGE = (0.05, 3.0)
+MOST_PIXELS = 60e6  # a larger page is reduced to this
 STAIN = 21  # whatever holds a square of this side is a stain, a shadow or the scanner's lid
 FINE, COARSE, SURROUND = 0.6, 2.0, 0.9  # the two Gaussians; the second weighs less so that blots stay solid
 LEVELS = (0.03, 0.07, 0.15)  # of the ink's darkness nearby: where each tone begins
-NEARBY = 61
+NEARBY = 61  # the side of the square in which that darkness is measured
 FADED = 0.8  # ink may fade to this share of the page's darkest and keep its tones
 GRAIN = 4.0  # ink stands out by this many times the paper's median deviation
 LEAST_INK = 12  # pixels; less than this is not a word
 MOST_INK = 60_000  # and more than this is a page
-SPECK = 5
+SPECK = 5  # pixels; a smaller mark is dirt
 INTRUDER = 0.9  # how far from a word's middle another line's ink stays, in ranges between its quartiles
 NEIGHBOURS = (0.02, 0.35)  # the share of a careless crop's ink that belongs to the words beside it
 
@@ -45,7 +46,7 @@ class Cutting:
 def handwriting(sheet: Sheet) -> Ink:
     """Binarise by a difference of Gaussians, which keeps hairlines beside bold strokes and loops open."""
     dark = darkness(sheet)
-    room = max(1.0, (ENLARGED_PIXELS / dark.pixels.size) ** 0.5)
+    room = (MOST_PIXELS / dark.pixels.size) ** 0.5
     zoom = min(float(np.clip(PEN / dark.line_width, *ZOOM_RANGE)), room)
     size = np.maximum(np.round(np.multiply(dark.pixels.shape[::-1], zoom)), 1).astype(int)
     pixels = cv2.resize(

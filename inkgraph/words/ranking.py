@@ -12,8 +12,8 @@ from inkgraph.sheet import Box
 from inkgraph.words.description import Description
 from inkgraph.words.distance import distances
 
-CANDIDATES = 250  # that each example is compared with, at least
-ACCEPTED = 0.79
+CANDIDATES = 300  # that each example is compared with, at least
+ACCEPTED = 0.76
 DOUBT = 0.06  # what a doubtful segmentation adds to the distance, at most
 OVERLAP = 0.5  # of the smaller box: two readings that share more are the same ink
 

@@ -23,6 +23,7 @@ BODY = 0.35  # ink farther than this from a line's middle hardly closes a gap
 LOOSE = 0.2  # a dot or an accent lies this close to a letter's column
 SPACES = (0.2, 0.5, 1.0)  # the least width of a page's spaces, the usual one and the greatest
 SIZES = (0.6, 25.0)  # of a word
+DASH = 0.3  # anything lower is a dash, or what is left of a rule
 
 WIDEST = 2.0  # spaces: no word has a wider gap in it
 EDGE = 0.7  # a word's outer gaps are at least this share of its widest inner one
@@ -126,6 +127,8 @@ def _cutting(tones: Image, writing: Writing, rows: Pixels, doubt: float) -> Cutt
     x, y = writing.x[rows], writing.y[rows]
     word = np.zeros((np.ptp(y) + 1, np.ptp(x) + 1), np.uint8)
     if not SIZES[0] <= max(word.shape) / writing.letter <= SIZES[1]:
+        return None
+    if len(word) < DASH * writing.letter:
         return None
     word[y - y.min(), x - x.min()] = tones[y, x]
     return trimmed(word, x.min(), y.min(), doubt)
