@@ -47,11 +47,13 @@ def measure(archive: Archive, old: str, new: str) -> None:
             hits = archive.similar(old, "content", page=number).hits
             seconds = time.perf_counter() - start
             from_scan = archive.similar(rescan(old, number, folder), "content").hits
-            wanted = [(new, revisions[name])] if name in revisions else []
             places = [(hit.document, hit.page) for hit in hits]
+            verdict = (
+                f"first {places[:1] == [(new, revisions[name])]}" if name in revisions else "no revision"
+            )
             rescanned = (old, number) in [(hit.document, hit.page) for hit in from_scan[:2]]
             print(
-                f"{name:18} right {places[:1] == wanted}, scores {[round(hit.score, 2) for hit in hits]},"
+                f"{name:18} {verdict}, scores {[round(hit.score, 2) for hit in hits]},"
                 f" {seconds:.2f} s; its rescan finds it {rescanned}"
             )
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from inkgraph.cypher import layout
+from inkgraph.cypher import layout, revisions
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.snapshot import Snapshot
 from inkgraph.cypher.writer import Writer, writing
@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 
 
 def keep_current(writer: Writer, pool: Pool, progress: Progress | None, start: bool = False) -> None:
-    """After a change, update the layouts and their groups, if the archive has any or is to `start`."""
+    """After a change, update the layouts and their groups, if the archive has any or is to `start`.
+
+    Fingerprints take longer to make, so they wait for the next search, which also looks for damaged ones.
+    """
+    revisions.set_stamp(writer.lease, None)
     if start or layout.state(writer.database, writer.archive)[1]:
         from inkgraph.layout.index import refresh
 

@@ -90,6 +90,14 @@ def test_a_crop_that_was_never_ingested_finds_its_sheet(sheets, files, tmp_path)
     assert places(sheets.similar(tmp_path / "crop.png", "content")) == [(files.set, 3)]
 
 
+def test_a_scan_whose_lines_are_broken_finds_its_sheet(sheets, files, tmp_path):
+    pixels = sheet(2, empty=5).pixels
+    y, x = np.indices(pixels.shape)
+    pixels[(x + 2 * y) % 23 < 4] = 255
+    Image.fromarray(pixels).save(tmp_path / "faint.png")
+    assert places(sheets.similar(tmp_path / "faint.png", "content")) == [(files.set, 1)]
+
+
 def test_near_duplicates_are_listed_once(sheets, files, cli):
     answer = cli("duplicates", "--min-score", 0.97, "--archive", sheets.name, "--format", "json").json()
     pairs = [(p["document"], p["page"], p["other_document"], p["other_page"]) for p in answer["pairs"]]

@@ -28,7 +28,7 @@ MERGE (band:InkgraphBand {{archive: $archive, hash: hash}})
 SET band:Band
 CREATE (print)-[:IN_BAND]->(band)
 """
-_READ = f"{PAGES}-[:HAS_FINGERPRINT]->(print) RETURN id, properties(print), page.box, {PLACEMENT}"
+_READ = f"{PAGE}-[:HAS_FINGERPRINT]->(print) RETURN properties(print), page.box, {PLACEMENT}"
 # A band counts for less the more pages it has.
 _CANDIDATES = """
 UNWIND $bands AS hash
@@ -70,9 +70,9 @@ def create(lease: Lease, page_id: int, properties: dict[str, Any]) -> None:
     lease.write(_CREATE, id=page_id, properties=properties)
 
 
-def read(database: Database, archive: str, ids: Sequence[int]) -> dict[int, Sequence[Any]]:
-    """Each page's fingerprint's properties, its box and its placement."""
-    return {row[0]: row[1:] for row in database.read(_READ, archive=archive, ids=ids)}
+def read(database: Database, archive: str, page_id: int) -> Sequence[Any] | None:
+    """The properties of a page's fingerprint, if it has one, with the page's box and placement."""
+    return next(iter(database.read(_READ, archive=archive, id=page_id)), None)
 
 
 def candidates(database: Database, archive: str, bands: Sequence[int], fewest: int) -> list[int]:

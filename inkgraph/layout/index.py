@@ -71,7 +71,7 @@ def refresh(writer: Writer, pool: Pool, progress: Progress | None) -> bool:
     missing = store.missing(writer.lease, VERSION)
     given = pages.regions(writer.database, writer.archive, missing)
     results = iter(derive(writer, pool, missing, lambda id: partial(_stored_form, given.get(id)), progress))
-    made = set()
+    made: set[int] = set()
     while batch := dict(islice(results, STORED_AT_ONCE)):
         store.create(writer.lease, [form | {"page": page_id} for page_id, form in batch.items()])
         made |= batch.keys()

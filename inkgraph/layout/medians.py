@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.graphs import Floats
+from inkgraph.graphs import Floats, Indices
+from inkgraph.jit import jit
 from inkgraph.layout.distance import SPREADS, similarity_matrix
-from inkgraph.layout.graph import COLUMNS, WEIGHT, Layout, Layouts
+from inkgraph.layout.graph import WEIGHT, Layout, Layouts
 
 SIZES: dict[str, Callable[[list[int]], Any]] = {
     "mean": np.mean,
@@ -22,7 +23,6 @@ SET_SAMPLE = 300  # a set median takes time in the square of this
 SEED_SAMPLE = 5000
 ROUNDS = 30
 SETTLED = 0.01  # spreads that a centre may still move
-CHUNK = 2048  # points whose memberships fit in the cache
 EXACTNESS = np.array([3, 3, 1, 1, 1], np.float32)
 """Within one group, regions keep their places better than between groups."""
 
@@ -49,18 +49,12 @@ def generalized_median(layouts: Sequence[Layout], size: str = "mean") -> Layout:
         return regions
     count = max(1, round(SIZES[size]([len(layout) for layout in layouts])))
     points = regions[:, :WEIGHT] * EXACTNESS / SPREADS
-    origin = points.mean(axis=0)
-    points -= origin
-    centres = _c_means(points, _seeds(points, count))
-    nodes, sizes = np.zeros((len(centres), COLUMNS), np.float32), np.zeros(len(centres))
-    for start in range(0, len(points), CHUNK):
-        nearest = _squared_distances(points[start : start + CHUNK], centres).argmin(axis=0)
-        members = (nearest == np.arange(len(centres))[:, None]).astype(np.float32)
-        nodes += members @ regions[start : start + CHUNK]
-        sizes += members.sum(axis=1)
-    nodes /= np.maximum(sizes, 1)[:, None]  # which leaves a texture short where the members' differ
-    nodes[:, :WEIGHT], nodes[:, WEIGHT] = (centres + origin) * SPREADS / EXACTNESS, sizes / len(layouts)
-    return nodes[sizes > 0]
+    centres, nearest = _c_means(points, _seeds(points, count))
+    sizes = np.bincount(nearest, minlength=len(centres))
+    sums = np.column_stack([np.bincount(nearest, column, len(centres)) for column in regions.T])
+    nodes = sums / np.maximum(sizes, 1)[:, None]  # which leaves a texture short where the members' differ
+    nodes[:, :WEIGHT], nodes[:, WEIGHT] = centres * SPREADS / EXACTNESS, sizes / len(layouts)
+    return nodes[sizes > 0].astype(np.float32)
 
 
 def _seeds(points: Floats, count: int) -> Floats:
@@ -77,26 +71,46 @@ def _seeds(points: Floats, count: int) -> Floats:
     return np.array(seeds)
 
 
-def _c_means(points: Floats, centres: Floats) -> Floats:
-    """With a fuzzifier of 1.5. At the usual 2, regions that vary pull the constant ones out of place."""
+def _squared_distances(points: Floats, centres: Floats) -> Floats:
+    """(centres, points)"""
+    return np.square(points.T.copy() - centres[:, :, None]).sum(axis=1)
+
+
+def _c_means(points: Floats, centres: Floats) -> tuple[Floats, Indices]:
+    """The centres, and the one of which each point is most a member."""
+    nearest = np.empty(len(points), np.int32)
     for _ in range(ROUNDS):
-        sums, totals = np.zeros(centres.shape), np.full((len(centres), 1), 1e-12)
-        for start in range(0, len(points), CHUNK):
-            chunk = points[start : start + CHUNK]
-            membership = np.square(1 / (_squared_distances(chunk, centres) + SETTLED))
-            membership /= membership.sum(axis=0)
-            membership *= np.sqrt(membership)
-            sums += membership @ chunk
-            totals += membership.sum(axis=1, keepdims=True)
-        before, centres = centres, (sums / totals).astype(np.float32)
+        sums, totals = np.zeros(centres.T.shape), np.full(len(centres), 1e-12)
+        _weigh(points, centres.T.copy(), sums, totals, nearest)
+        before, centres = centres, (sums / totals).T.astype(np.float32)
         if np.abs(centres - before).max() < SETTLED:
             break
-    return centres
+    return centres, nearest
 
 
-def _squared_distances(points: Floats, centres: Floats) -> NDArray[np.float32]:
-    """(centres, points)"""
-    distances = -2 * centres @ points.T
-    distances += np.square(points).sum(axis=1)
-    distances += np.square(centres).sum(axis=1, keepdims=True)
-    return np.abs(distances, out=distances)
+@jit
+def _weigh(
+    points: Floats, centres: Floats, sums: NDArray[np.float64], totals: NDArray[np.float64], nearest: Indices
+) -> None:
+    """Add each point to each centre's sum by its membership. Centres and sums have a row for each axis.
+
+    The fuzzifier is 1.5. At the usual 2, regions that vary pull the constant ones out of place.
+    """
+    share = np.empty(len(totals), np.float32)
+    for p in range(len(points)):
+        whole, best = np.float32(0), 0
+        for c in range(len(share)):
+            apart = np.float32(SETTLED)
+            for axis in range(WEIGHT):
+                apart += (points[p, axis] - centres[axis, c]) ** 2
+            share[c] = 1 / (apart * apart)
+            whole += share[c]
+        for c in range(len(share)):
+            best = c if share[c] > share[best] else best
+        nearest[p] = best
+        for c in range(len(share)):
+            share[c] = share[c] / whole * np.sqrt(share[c] / whole)
+            totals[c] += share[c]
+        for axis in range(WEIGHT):
+            for c in range(len(share)):
+                sums[axis, c] += share[c] * points[p, axis]

@@ -58,7 +58,8 @@ class LayoutSearch:
         return Assignment(query.name, query.number, *first, *second)
 
     def similar(self, request: Request, k: int, exhaustive: bool) -> SimilarPages:
-        hits, compared = [], 0
+        hits: list[SimilarPage] = []
+        compared = 0
         for query in request.queries(self._database, self.snapshot):
             if len(query.layout):
                 groups = list(range(len(self._groups))) if exhaustive else self._nearest(query, k)

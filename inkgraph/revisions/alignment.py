@@ -25,23 +25,28 @@ class Alignment:
     error: float  # the median distance between paired landmarks, in the second's pixels
 
 
-def align(first: Landmarks, second: Landmarks) -> Alignment | None:
-    """The affine map that brings most landmarks together, or None if too few agree on one."""
+def rough_pose(first: Landmarks, second: Landmarks) -> Matrix | None:
+    """The (2, 3) turn, scale and shift that brings most landmarks together, if there is one."""
     ours, theirs = _proposals(first, second)
     if len(ours) < FEWEST_PAIRS:
         return None
-    reach = ROUGH * (np.ptp(second["at"].real) + np.ptp(second["at"].imag)) / 2 + 2
-    matrix, _ = cv2.estimateAffinePartial2D(
-        _xy(first[ours]), _xy(second[theirs]), ransacReprojThreshold=reach, maxIters=5000, confidence=0.999
-    )
+    source, target = _xy(first[ours]), _xy(second[theirs])
+    return cv2.estimateAffinePartial2D(
+        source, target, ransacReprojThreshold=_reach(second), maxIters=5000, confidence=0.999
+    )[0]
+
+
+def refined(first: Landmarks, second: Landmarks, matrix: Matrix) -> Alignment | None:
+    """The affine map near a rough pose that fits the landmarks best, or None if too few bear it out."""
+    reach = _reach(second)
     for _ in range(4):
-        if matrix is None or not _is_plausible(matrix):
+        if not _is_plausible(matrix):
             return None
         ours, theirs, apart = _coinciding(first, second, matrix, reach)
         if len(ours) < FEWEST_PAIRS:
             return None
         found = Alignment(np.vstack([matrix, (0, 0, 1)]), float(np.median(apart)))
-        matrix, reach = _refitted(matrix, _xy(first[ours]), _xy(second[theirs])), 3 * found.error + 1
+        matrix, reach = _refitted(matrix, _xy(first[ours]), _xy(second[theirs])), 2.5 * found.error + 0.3
     return found
 
 
@@ -108,6 +113,10 @@ def _is_plausible(matrix: Matrix) -> bool:
         return False
     longer, shorter = np.linalg.svd(matrix[:, :2], compute_uv=False)
     return bool(0.1 < shorter <= longer < min(10, MOST_STRETCH * shorter))
+
+
+def _reach(marks: Landmarks) -> float:
+    return float(ROUGH * np.ptp(_xy(marks), axis=0).mean() + 2)
 
 
 def _xy(marks: Landmarks) -> Matrix:

@@ -1,46 +1,57 @@
 """What is kept of a page to find its revisions by, and how much two such pages have in common."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import cv2
 import numpy as np
 
-from inkgraph.graphs import Ink
+from inkgraph.graphs import BLACK, Ink
 from inkgraph.ingest.tracing import trace
 from inkgraph.packing import pack_ink, unpack_ink
-from inkgraph.revisions.alignment import Alignment, Image, Matrix, align, warp
+from inkgraph.revisions.alignment import Alignment, Image, Matrix, refined, rough_pose, warp
 from inkgraph.revisions.landmarks import Landmarks, landmarks_of, paired, placed
+from inkgraph.sheet import Placement
 
-BANDS = 96
-"""For each kind of shingle. A band is one MinHash value, as a rescan may keep only a twentieth of them."""
+BANDS = 64
+"""For each view and kind of shingle. A band is one MinHash value, as a rescan may keep only a twentieth."""
 
-THUMBNAIL_AREA = 1.5e6
+THUMBNAIL_AREA, BLURRED_AREA = 1.5e6, 0.7e6
+BLUR, BLURRED_INK = 1.2, 0.3  # in pixels; and the share of a line's darkness that is still ink
 CHANCE_SHIFT = (9, 7)  # thumbnail pixels down and across
+CONVINCING = 0.9  # a score that no other pose will beat
 
 
 @dataclass(frozen=True)
 class Fingerprint:
-    landmarks: Landmarks  # in the pixels of the thumbnail
+    """The landmarks of two views of a page, in the pixels of its thumbnail.
+
+    The sharp view tells drawings apart best. In the blurred one, lines that a scanner broke are whole again.
+    """
+
+    sharp: Landmarks
+    blurred: Landmarks
     thumbnail: bytes  # as `packing.pack_ink` writes it
     zoom: float  # thumbnail pixels per working pixel
 
 
-def fingerprint(ink: Ink) -> Fingerprint:
-    zoom = float(np.clip((THUMBNAIL_AREA / ink.tones.size) ** 0.5, 1 / min(ink.tones.shape), 1))
-    marks = landmarks_of(trace(ink).paths)
-    marks["at"] *= zoom
-    marks["radius"] *= zoom
-    small = cv2.resize(inked(ink.tones), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-    return Fingerprint(marks, pack_ink((small > 100 * zoom).astype(np.uint8)), zoom)
+def fingerprint(tones: Image) -> Fingerprint:
+    coverage, zoom = _resized(inked(tones), min(tones.size, THUMBNAIL_AREA))
+    thumbnail = (coverage > 100 * zoom).astype(np.uint8)
+    small, shrink = _resized(inked(thumbnail), BLURRED_AREA)
+    haze = np.asarray(cv2.GaussianBlur(small, (0, 0), BLUR))
+    line = np.percentile(haze[haze > 8], 75) if haze.max() > 8 else 255
+    blurred = (haze > BLURRED_INK * line) * np.uint8(BLACK)
+    return Fingerprint(_landmarks(tones, zoom), _landmarks(blurred, 1 / shrink), pack_ink(thumbnail), zoom)
 
 
-def bands(marks: Landmarks) -> list[int]:
+def bands(page: Fingerprint) -> list[int]:
     """The LSH buckets of a page. Two pages share about as large a part of these as of their shingles."""
     from datasketch import MinHash
 
     buckets = []
-    for kind, shingles in enumerate((placed(marks), paired(marks))):
-        if shingles.size:
+    for kind, (marks, shingle) in enumerate(product((page.sharp, page.blurred), (placed, paired))):
+        if (shingles := shingle(marks)).size:
             minhash = MinHash(BANDS, seed=1, hashfunc=int)
             minhash.update_batch(np.unique(shingles >> np.uint64(32)).tolist())
             buckets += [band << 32 | int(value) for band, value in enumerate(minhash.digest(), kind * BANDS)]
@@ -49,19 +60,39 @@ def bands(marks: Landmarks) -> list[int]:
 
 def compare(first: Fingerprint, second: Fingerprint) -> tuple[float, Alignment] | None:
     """The share of their ink that two pages have in common, and how their working pixels align."""
-    if (found := align(first.landmarks, second.landmarks)) is None:
+    score, best = 0.0, None
+    landmarks = [np.concatenate([page.sharp, page.blurred]) for page in (first, second)]
+    for views in (first.sharp, second.sharp), (first.blurred, second.blurred):
+        pose = rough_pose(*views) if score < CONVINCING else None
+        found = None if pose is None else refined(landmarks[0], landmarks[1], pose)
+        if found and (common := _common(first, second, found.matrix)) > score:
+            score, best = common, found
+    if best is None:
         return None
-    ours, theirs = inked(unpack_ink(first.thumbnail)), inked(unpack_ink(second.thumbnail))
-    shares = _covered(theirs, ours, found.matrix), _covered(ours, theirs, np.linalg.inv(found.matrix))
-    matrix = (
-        np.diag([1 / second.zoom, 1 / second.zoom, 1]) @ found.matrix @ np.diag([first.zoom, first.zoom, 1])
-    )
-    return float(np.sqrt(shares[0] * shares[1])), Alignment(matrix, found.error / second.zoom)
+    into, out_of = np.diag([first.zoom, first.zoom, 1]), np.diag([1 / second.zoom, 1 / second.zoom, 1])
+    return score, Alignment(out_of @ best.matrix @ into, best.error / second.zoom)
 
 
 def inked(tones: Image) -> Image:
     """255 wherever there is ink."""
     return np.asarray(cv2.threshold(tones, 0, 255, cv2.THRESH_BINARY)[1])
+
+
+def _resized(ink: Image, area: float) -> tuple[Image, float]:
+    zoom = max((area / ink.size) ** 0.5, 1 / min(ink.shape))
+    return np.asarray(cv2.resize(ink, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)), zoom
+
+
+def _landmarks(tones: Image, zoom: float) -> Landmarks:
+    marks = landmarks_of(trace(Ink(tones, Placement())).paths)
+    marks["at"] *= zoom
+    marks["radius"] *= zoom
+    return marks
+
+
+def _common(first: Fingerprint, second: Fingerprint, matrix: Matrix) -> float:
+    ours, theirs = inked(unpack_ink(first.thumbnail)), inked(unpack_ink(second.thumbnail))
+    return float(np.sqrt(_covered(theirs, ours, matrix) * _covered(ours, theirs, np.linalg.inv(matrix))))
 
 
 def _covered(page: Image, other: Image, matrix: Matrix) -> float:

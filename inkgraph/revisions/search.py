@@ -30,7 +30,8 @@ from inkgraph.similarity import Duplicate, Duplicates, SimilarPage, SimilarPages
 VERSION = f"1.{SETTINGS['version']}"
 """Of the fingerprints, and of the path keys that they are made from."""
 
-RELATED = 0.3  # the least score of a revision. Sheets that share only a title block stay below it.
+VIEWS = ("sharp", "blurred")
+RELATED = 0.3  # the least score of a revision
 FEWEST_BANDS = 2
 MOST_VERIFIED = 200  # beyond the k that are asked for
 PATIENCE, DUPLICATE_PATIENCE = 30, 5  # a search ends when this many candidates in a row have failed
@@ -38,7 +39,7 @@ PATIENCE, DUPLICATE_PATIENCE = 30, 5  # a search ends when this many candidates 
 
 @dataclass(frozen=True)
 class _Page:
-    print: Fingerprint
+    fingerprint: Fingerprint
     bands: list[int]
     box: Box
     placement: Placement
@@ -63,7 +64,9 @@ def refresh(writer: Writer, pool: Pool, progress: Progress | None) -> bool:
 def diff_files(first: PathLike, second: PathLike, pages: tuple[int, int], snapshot: Snapshot | None) -> Diff:
     """What changed between a page of one file, or document of the snapshot, and a page of another."""
     (before,), (after,) = query_pages(first, pages[0], snapshot), query_pages(second, pages[1], snapshot)
-    if (found := compare(fingerprint(before.ink), fingerprint(after.ink))) is None or found[0] < RELATED / 3:
+    if (found := compare(fingerprint(before.ink.tones), fingerprint(after.ink.tones))) is None or found[
+        0
+    ] < RELATED / 3:
         raise InkgraphError(
             f"Page {before.number} of {before.path} and page {after.number} of {after.path} have too little"
             " in common to be aligned. `inkgraph similar --by content` finds a page's revisions."
@@ -96,7 +99,8 @@ class RevisionSearch:
 
     def duplicates(self, least: float, progress: Progress | None) -> Duplicates:
         """The pairs of pages that score `least` or more. Copies of a file are paired with the first."""
-        places, scores = self._snapshot.places, {}
+        places = self._snapshot.places
+        scores: dict[tuple[int, int], float] = {}
         for done, page_id in enumerate(places, 1):
             if ours := self._page(page_id):
                 others = [
@@ -122,7 +126,7 @@ class RevisionSearch:
         for page_id in ids[:most]:
             theirs = self._page(page_id)
             self._compared += 1
-            if theirs and (match := compare(ours.print, theirs.print)) and match[0] >= least:
+            if theirs and (match := compare(ours.fingerprint, theirs.fingerprint)) and match[0] >= least:
                 found.append((page_id, *match, theirs))
                 failures = 0
             elif (failures := failures + 1) == patience:
@@ -145,26 +149,20 @@ class RevisionSearch:
         ]
 
     def _fetch(self, page_id: int) -> _Page | None:
-        for stored, box, placement in revisions.read(
-            self._database, self._snapshot.archive, [page_id]
-        ).values():
-            marks = np.frombuffer(stored["landmarks"], LANDMARK)
-            print = Fingerprint(marks, stored["thumbnail"], stored["zoom"])
-            return _Page(print, stored["bands"], tuple(box), Placement(*placement))
-        return None
+        if (row := revisions.read(self._database, self._snapshot.archive, page_id)) is None:
+            return None
+        stored, box, placement = row
+        sharp, blurred = (np.frombuffer(stored[view], LANDMARK) for view in VIEWS)
+        made = Fingerprint(sharp, blurred, stored["thumbnail"], stored["zoom"])
+        return _Page(made, stored["bands"], tuple(box), Placement(*placement))
 
 
 def _page_of(ink: Ink) -> _Page:
-    print = fingerprint(ink)
-    return _Page(
-        print, bands(print.landmarks), ink.placement.box((0, 0, *ink.tones.shape[::-1])), ink.placement
-    )
+    made, (height, width) = fingerprint(ink.tones), ink.tones.shape
+    return _Page(made, bands(made), ink.placement.box((0, 0, width, height)), ink.placement)
 
 
 def _stored_form(tones: bytes) -> dict[str, Any]:
-    page = _page_of(Ink(unpack_ink(tones), Placement()))
-    return vars(page.print) | {
-        "landmarks": page.print.landmarks.tobytes(),
-        "bands": page.bands,
-        "version": VERSION,
-    }
+    made = fingerprint(unpack_ink(tones))
+    landmarks = {view: getattr(made, view).tobytes() for view in VIEWS}
+    return vars(made) | landmarks | {"bands": bands(made), "version": VERSION}
