@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from inkgraph.commands import cypher, db, discover, documents, evaluate, ingest, query, similar, words
+from inkgraph.commands import cypher, db, demo, discover, documents, evaluate, ingest, query, similar, words
 from inkgraph.commands.options import FAILED
 from inkgraph.commands.output import note
 from inkgraph.errors import InkgraphError
@@ -21,6 +21,7 @@ app = typer.Typer(
 
 # One line for each command, as in: app.command()(module.function)
 app.command()(ingest.ingest)
+app.command()(demo.demo)
 app.command()(query.query)
 app.command()(query.count)
 app.command()(words.words)

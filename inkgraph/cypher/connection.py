@@ -14,6 +14,7 @@ from inkgraph.errors import DatabaseError
 
 OLDEST_VERSION = (5, 26)
 RETRY_TIME = 15  # seconds: enough for a cluster to elect a leader
+PANIC = "needs to be restarted"  # after a failed write, Neo4j refuses all work with these words
 
 EXPLANATIONS = {
     "Neo.ClientError.Statement.AccessMode": "The statement would change the database, which needs --write.",
@@ -35,7 +36,14 @@ class Database:
     They share their bookmarks: a read sees every earlier write, whichever member of a cluster serves it.
     """
 
-    def __init__(self, uri: str, auth: tuple[str, str] | None, name: str | None = None) -> None:
+    def __init__(
+        self,
+        uri: str,
+        auth: tuple[str, str] | None,
+        name: str | None = None,
+        on_panic: Callable[[], object] | None = None,
+    ) -> None:
+        self._on_panic = on_panic
         self.uri = uri
         self.name = name
         with self._explained():
@@ -64,7 +72,7 @@ class Database:
         from inkgraph.cypher.server import DATABASE, Server
 
         server = Server()
-        return cls(server.start().uri, server.auth, DATABASE)
+        return cls(server.start().uri, server.auth, DATABASE, on_panic=server.stop)
 
     def read(self, statement: str, /, **parameters: Any) -> list[Record]:
         """Run one statement that only reads."""
@@ -135,6 +143,12 @@ class Database:
                 "Run the command again, which restarts the managed server, or check NEO4J_URI if you set it."
             ) from error
         except Neo4jError as error:
+            if PANIC in str(error.message) and self._on_panic:
+                self._on_panic()
+                raise DatabaseError(
+                    "Neo4j could not write, as happens when the disk is full, and has been stopped."
+                    " Nothing is lost: make room and run the command again."
+                ) from error
             raise DatabaseError(EXPLANATIONS.get(error.code) or f"Neo4j: {error.message}") from error
         except (OverflowError, UnicodeEncodeError) as error:
             raise DatabaseError(f"Neo4j takes only 64-bit integers and valid Unicode: {error}") from error

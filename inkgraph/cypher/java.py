@@ -30,6 +30,8 @@ SETTINGS = {
     "db.tx_log.rotation.size": "32m",
     "db.tx_log.preallocate": "false",
     "db.checkpoint": "volume",
+    # A full disk leaves half a transaction at the end of the log. It was never acknowledged, so it can go.
+    "internal.dbms.tx_log.fail_on_corrupted_log_files": "false",
     # Stopping would otherwise idle for ten seconds, and a timeout strike up to two seconds late.
     "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
     "db.transaction.monitor.check.interval": "250ms",

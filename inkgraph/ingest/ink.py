@@ -139,8 +139,10 @@ def _pen(pixels: Image) -> tuple[float, float]:
     peaks, widths = np.concatenate([_ridges(rows), _ridges(columns)]).T
     if not len(peaks):
         return float(max(pixels.max(), 4 * MIN_CONTRAST)), LINE_WIDTH
-    contrast = max(float(np.percentile(peaks, 90)), 2 * MIN_CONTRAST)
-    strong = peaks >= min(0.5 * contrast, peaks.max())
+    common, darkest = np.percentile(peaks, (90, 99.5))
+    # A little black among much grey is the full ink, but a little that is merely darker is not.
+    contrast = max(float(darkest if darkest > 1.6 * common else common), 2 * MIN_CONTRAST)
+    strong = peaks >= 0.5 * common
     return contrast, float(np.percentile(widths[strong], THIN_LINES))
 
 

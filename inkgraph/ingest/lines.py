@@ -7,18 +7,22 @@ from inkgraph.grid import Grid, near
 from inkgraph.jit import jit
 
 GAP = 12.0  # a long line goes on across a break this long
+OTHER_PEN = 0.5  # a difference in tone: a black line does not go on as a grey one
+TONE = 4  # the column after a stroke's ends
 SWAY = 2.1  # how far a stroke's ends may lie off its line
 
 
-def straight_lines(segments: Floats, grid: Grid) -> tuple[Floats, Indices]:
+def straight_lines(segments: Floats, tone: Floats, grid: Grid) -> tuple[Floats, Indices]:
     """The (l, 4) lines, and the line of each stroke. The longest strokes choose first."""
     lengths = np.hypot(*(segments[:, 2:] - segments[:, :2]).T)
-    return _grow(segments, np.argsort(-lengths, kind="stable").astype(np.int32), grid)
+    return _grow(
+        np.column_stack([segments, tone]), np.argsort(-lengths, kind="stable").astype(np.int32), grid
+    )
 
 
 @jit
 def _grow(segments: Floats, order: Indices, grid: Grid) -> tuple[Floats, Indices]:
-    lines, line_of = np.empty_like(segments), np.full(len(segments), -1, np.int32)
+    lines, line_of = np.empty((len(segments), 4), np.float32), np.full(len(segments), -1, np.int32)
     seen, found = np.zeros(len(segments), np.int32), np.empty(len(segments), np.int32)
     count = 0
     for seed in order:
@@ -29,7 +33,7 @@ def _grow(segments: Floats, order: Indices, grid: Grid) -> tuple[Floats, Indices
         for k in range(4):
             line[k] = segments[seed, k]
         for tip in (0, 2):
-            while _extend(line, tip, count, segments, line_of, grid, seen, found):
+            while _extend(line, tip, count, segments[seed, TONE], segments, line_of, grid, seen, found):
                 pass
         count += 1
     return lines[:count], line_of
@@ -40,6 +44,7 @@ def _extend(
     line: Floats,
     tip: int,
     number: int,
+    tone: float,
     segments: Floats,
     line_of: Indices,
     grid: Grid,
@@ -53,7 +58,7 @@ def _extend(
     ux, uy = dx / length, dy / length
     best, best_end, best_reach = -1, 0, 0.0
     for s in near(grid, x - GAP, y - GAP, x + GAP, y + GAP, seen, found):
-        if line_of[s] >= 0:
+        if line_of[s] >= 0 or abs(segments[s, TONE] - tone) > OTHER_PEN:
             continue
         for end in (0, 2):
             ax, ay = segments[s, 2 - end] - x, segments[s, 3 - end] - y

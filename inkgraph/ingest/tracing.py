@@ -11,6 +11,6 @@ from inkgraph.ingest.vectorise import components, vectorise
 def trace(ink: Ink, fill_diameter: int = FILL_DIAMETER, partners: int = PAGE_PARTNERS) -> Tracing:
     """Vectorise ink and group its strokes."""
     graph = vectorise(ink.tones, fill_diameter)
-    lines, line_of = straight_lines(graph.segments, grid_of(graph.segments))
+    lines, line_of = straight_lines(graph.segments, graph.tone, grid_of(graph.segments))
     component = components(len(graph.points), graph.strokes)[graph.strokes[:, 0]]
     return Tracing(ink, graph, lines[line_of], component, paths_of(graph, lines, component, partners))

@@ -161,7 +161,7 @@ def _pull(placed: Floats, pieces: Floats, i: int, reach: float) -> tuple[float, 
 
 @jit
 def fit(template: Template, count: int, pose: Floats, pieces: Floats, reach: float, needed: float) -> float:
-    """Return the share of samples in reach. If it is as `needed`, improve the pose by a least-squares step."""
+    """The share of samples in reach. If it is as `needed`, the pose takes one least-squares step."""
     samples = template.samples
     placed = place(samples, count, pose)
     assign(placed, pieces, reach)

@@ -26,6 +26,7 @@ from inkgraph.sheet import Box
 
 TOLERANCE = (1.0, 0.012)  # pixels, and a share of the symbol's size
 REACH = 2.2  # tolerances
+PLAIN = 3.2  # length of line over size, a little more than a square has
 PAGE_SAMPLES = 1024
 
 
@@ -129,15 +130,21 @@ def judge_template(
     samples, strokes, bits, size = template.samples, page.strokes, page.bits, template.size * scale_of(pose)
     tolerance, unbent = tolerance_of(size), place(samples, placed.shape[1], pose)
     assign(placed, pieces, REACH * tolerance)
-    total, missing = np.zeros(4), np.zeros(4)
+    total, missing, lacking = np.zeros(4), np.zeros(4), np.zeros((7, 7))
     matched, owner, widest = 1e-6, -1.0, 0.0
     tone = outlined = bent = misfit = faint = borrowed = continued = 0.0
     for i in range(placed.shape[1]):
         absence, length, role = _absence(placed[GAP, i], tolerance), placed[LENGTH, i], int(samples[ROLE, i])
         # Lines that have run together leave ink but no stroke. Letters are dense enough to hit by chance.
-        excused = _is_ink(bits, placed[X, i], placed[Y, i]) * (1.0 if role == BODY else 0.5)
+        excused = _is_ink(bits, placed[X, i], placed[Y, i]) * (1.0 if role == BODY else 0.3)
         total[role] += length
         missing[role] += length * absence * (1 - excused)
+        if role == BODY:
+            row, column = (
+                int(3.5 + 6 * samples[Y, i] / template.size),
+                int(3.5 + 6 * samples[X, i] / template.size),
+            )
+            lacking[row, column] += length * absence * (1 - excused)
         if role == BODY and absence < 1:
             k, weight = int(placed[BEST, i]), length * (1 - absence)
             s = int(pieces[STROKE, k])
@@ -150,16 +157,33 @@ def judge_template(
             continued += weight * (overhangs[k] == 1) * (1 - strokes[s, SOLID])
             if strokes[s, EXTENT] > widest:
                 owner, widest = strokes[s, COMPONENT], strokes[s, EXTENT]
-    terms[score.MISSING] = missing[BODY] / total[BODY]
+    # An intricate symbol is traced less exactly, and is less likely to be imitated by chance.
+    plainness = min(PLAIN * size / total[BODY], 1.0)
+    terms[score.MISSING] = plainness * missing[BODY] / total[BODY]
+    terms[score.HOLE] = max(plainness * _worst_block(lacking) / size - 0.1, 0.0)
     terms[score.LEADS_MISSING] = missing[LEAD] / (total[LEAD] + 0.2 * size)
     terms[score.CLUTTER_MISSING] = missing[CLUTTER] / (total[CLUTTER] + 0.5 * size)
-    terms[score.MARKS_MISSING] = missing[MARK] / (total[MARK] + 0.3 * size)
+    # Equal letters differ a little, and unequal ones have much in common. Squaring parts the two.
+    terms[score.MARKS_MISSING] = min(2.8 * (missing[MARK] / (total[MARK] + 0.3 * size)) ** 2, 0.65)
     terms[score.BENT] = max(np.sqrt(bent / matched) / tolerance - 0.15, 0.0)
-    terms[score.MISFIT] = max(np.sqrt(misfit / matched) / tolerance - 0.4, 0.0)
+    terms[score.MISFIT] = plainness * max(np.sqrt(misfit / matched) / tolerance - 0.4, 0.0)
     terms[score.OUTLINED] = max(outlined / matched - 0.35, 0.0)
-    terms[score.FAINT] = max(faint / matched - 0.15, 0.0)
+    terms[score.FAINT] = _clip(faint / matched - 0.22, 0.0, 0.25)
     terms[score.BORROWED], terms[score.CONTINUED] = max(borrowed / matched - 0.3, 0.0), continued / matched
     return owner, tone / matched
+
+
+@inlined
+def _worst_block(cells: NDArray[np.float64]) -> float:
+    """The most in any 3 x 3 cells. Noise is scattered, but a stroke that is missing is all in one place."""
+    worst = 0.0
+    for top in range(len(cells) - 2):
+        for left in range(len(cells) - 2):
+            total = 0.0
+            for cell in range(9):
+                total += cells[top + cell // 3, left + cell % 3]
+            worst = max(worst, total)
+    return worst
 
 
 @jit

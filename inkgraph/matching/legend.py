@@ -16,7 +16,7 @@ from inkgraph.matching.template import Model
 from inkgraph.matching.verify import verify
 from inkgraph.packing import packed_page
 
-TEXT_IS_LABEL, TEXT_IS_IDENTITY = 0.4, 1.5  # see `score.weights`
+TEXT_IS_LABEL, TEXT_IS_IDENTITY = 0.4, 2.2  # see `score.weights`
 ALIKE = 0.2  # two entries are one shape if, text apart, the penalty between them is no more than this
 LETTERED = 0.08  # and text tells them apart if it adds this much
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from inkgraph.graphs import Floats
 
-ACCEPTED = 0.76
-DOUBTFUL = 0.66
+ACCEPTED = 0.75
+DOUBTFUL = 0.64
 """Scores between the two are shown as near misses."""
 LOWEST = 0.45
 """Nothing that scores less resembles the example."""
@@ -22,6 +22,7 @@ LOWEST = 0.45
     SHRUNK,
     # What the example has and the page lacks
     MISSING,
+    HOLE,
     LEADS_MISSING,
     CLUTTER_MISSING,
     BENT,
@@ -44,19 +45,20 @@ LOWEST = 0.45
     MARKS_MISSING,
     MARKS_EXTRA,
     TERMS,
-) = range(24)
+) = range(25)
 
 _WEIGHTS = {
     SQUASHED: 0.5,
     STRETCHED: 0.25,
     TINY: 0.35,
     SHRUNK: 0.6,
-    MISSING: 2.6,
+    MISSING: 2.0,
+    HOLE: 0.6,
     LEADS_MISSING: 0.17,
     CLUTTER_MISSING: 0.08,
     BENT: 0.17,
     MISFIT: 0.1,
-    FAINT: 0.6,
+    FAINT: 1.5,
     BORROWED: 0.2,
     CONTINUED: 0.4,
     OUTLINED: 0.5,
@@ -67,7 +69,7 @@ _WEIGHTS = {
     ENTERING: 0.05,
     ATTACHED: 0.1,
     IN_CROP: 0.25,
-    MARKS_ABSENT: 0.5,
+    MARKS_ABSENT: 0.55,
     MARKS_MISSING: 0.25,
     MARKS_EXTRA: 0.12,
 }

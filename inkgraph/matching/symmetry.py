@@ -9,10 +9,10 @@ from inkgraph.matching.alignment import GAP, assign, pieces_of, place
 from inkgraph.matching.roles import CLUTTER
 from inkgraph.matching.template import LENGTH, ROLE, SURE, UX, UY, Model, Template, X, Y
 
-TURNS = 24
+TURNS = np.union1d(np.arange(24) / 24, np.arange(5) / 5)
 SLACK = (1.6, 0.006)  # pixels, and a share of the size, by which a sample may miss its twin
 SPILL = 0.001  # of the size squared: the filled area that may land on paper
-PREFERRED = np.radians(40)  # angles are chosen near this, which keeps right angles clear of a tie
+PREFERRED = np.radians(7)  # angles are chosen near this, which keeps right angles clear of a tie
 
 
 def symmetries_of(model: Model) -> Floats:
@@ -22,7 +22,7 @@ def symmetries_of(model: Model) -> Floats:
     pieces = pieces_of(strokes, np.flatnonzero(model.roles != CLUTTER).astype(np.int32))
     centre = np.average(samples[[X, Y]], axis=1, weights=samples[LENGTH])
     axis = np.arctan2(*pieces[[UY, UX], np.argmax(pieces[LENGTH])])
-    angles = 2 * np.pi * np.arange(TURNS) / TURNS
+    angles = 2 * np.pi * TURNS
     cos, sin = np.cos([angles, angles + 2 * axis]), np.sin([angles, angles + 2 * axis])
     flip = np.array([[1], [-1]])
     linear = np.stack([cos, -sin * flip, sin, cos * flip], axis=2).reshape(-1, 2, 2)

@@ -118,7 +118,7 @@ def _settle(
             return False
     judge_pose(template, pose, terms)
     # Bending and ink without a stroke will excuse some of what is out of reach, seldom more than this.
-    terms[score.MISSING] = 0.75 * max(0.94 - share, 0.0)
+    terms[score.MISSING] = 0.6 * max(0.94 - share, 0.0)
     if _penalty(terms, weights) > limit:
         return False
     judge_fills(page, template, pose, terms)
