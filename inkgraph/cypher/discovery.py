@@ -101,11 +101,11 @@ def read(database: Database, archive: str, places: Places) -> tuple[tuple[Symbol
 
 def named(database: Database, archive: str) -> dict[str, bytes]:
     """The picture of each symbol that has a name."""
-    return {name: picture for name, picture in database.read(_NAMED, archive=archive)}
+    return {row[0]: row[1] for row in database.read(_NAMED, archive=archive)}
 
 
 def names(database: Database, archive: str) -> dict[int, str | None]:
-    return {id: name for id, name in database.read(_NAMES, archive=archive)}
+    return {row[0]: row[1] for row in database.read(_NAMES, archive=archive)}
 
 
 def set_name(lease: Lease, id: int, name: str | None) -> None:

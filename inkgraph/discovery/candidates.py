@@ -20,16 +20,22 @@ from inkgraph.matching.legend import TEXT_IS_LABEL
 from inkgraph.matching.pages import PageCache
 from inkgraph.matching.pattern import Pattern, pattern_of
 from inkgraph.matching.ranking import Matches
+from inkgraph.matching.roles import lengths_of
 from inkgraph.matching.score import ACCEPTED
 from inkgraph.matching.search import Search
 from inkgraph.sheet import WORKING, Sheet
 
-TRIALS = 70  # seeds that are grown
+TRIALS = 90  # seeds that are grown
+LEAST_WORTH = 8.0  # about that of three small shapes which no trial has taken in
 ROUNDS = 3
 SETTLED = 1.15  # a picture whose body has grown less than this is whole
 VIEWS = 20  # occurrences that a picture is drawn from
 CUTTINGS = 6  # occurrences of a seed of which the cleanest is its first picture
 COVERED = 0.6  # a seed is passed over if so many of its occurrences lie within those of one candidate
+POINTS = 24
+HELD = 0.8  # the share of a shape that must be on a match's ink
+KEPT = 0.6  # the share of its witnesses that a redrawn picture must still match
+LETTERED = 0.7  # the share of a letter's matches that is lettering
 STALE = 0.5  # what is left of a shape's worth each time that a trial has taken it in
 SLACK = 3.0  # working pixels by which a point may be off the ink that it belongs to
 
@@ -59,10 +65,19 @@ class Candidate:
         for page in np.intersect1d(pages, self.matches.page):
             rows, own = np.flatnonzero(pages == page), np.flatnonzero(self.matches.page == page)[::-1]
             low, high = self.boxes[own, None, :2] - SLACK, self.boxes[own, None, 2:] + SLACK
-            within = ((points[rows].min(axis=1) > low) & (points[rows].max(axis=1) < high)).all(axis=2)
+            centres = points[rows].mean(axis=1)
+            within = ((centres > low) & (centres < high)).all(axis=2)
             for match, near in zip(own[within.any(axis=1)], within[within.any(axis=1)], strict=True):
-                holder[rows[near][self.inks(match, points[rows[near]]).mean(axis=1) > 0.7]] = match
+                holder[rows[near][self.inks(match, points[rows[near]]).mean(axis=1) >= HELD]] = match
         return holder
+
+    def points(self, match: int) -> Floats:
+        """Points spread over the body of a match."""
+        template, pose = self.pattern.models[self.matches.model[match]].template, self.matches.pose[match]
+        return (
+            template.samples[:2, np.arange(POINTS) % template.body].T @ pose.reshape(2, 3)[:, :2].T
+            + pose[2::3]
+        )
 
     def inks(self, match: int, points: Floats) -> NDArray[np.bool_]:
         """Which points of its page lie on a match's ink."""
@@ -102,50 +117,90 @@ class Grower:
             novelty[touched] *= STALE
 
     def _grown(self, shapes: Shapes, seed: Seed) -> Candidate | None:
+        """What loses its occurrences as it grows, or never stops, has run into its neighbours."""
+        first = candidate = self._tried(self._first_picture(shapes, seed))
+        if not first or self._is_letter(first):
+            return None
+        for _ in range(ROUNDS):
+            rows = self._witnesses(candidate, shapes, seed)
+            larger = self._tried(self._redrawn(candidate, rows, grow=True))
+            if not larger or _kept(candidate, rows, larger) < KEPT:
+                break
+            if _body(larger) < SETTLED * _body(candidate):
+                return larger
+            candidate = larger
+        return self._tried(self._redrawn(first, self._witnesses(first, shapes, seed), grow=False))
+
+    def _tried(self, picture: Pixels | None) -> Candidate | None:
+        if picture is None or max(picture.shape) > SIZES[1]:
+            return None
         try:
-            candidate = self.candidate(self._first_picture(shapes, seed))
-            for _ in range(ROUNDS):
-                picture = self._redrawn(candidate)
-                if picture is None or max(picture.shape) > SIZES[1]:
-                    return None
-                before, candidate = candidate, self.candidate(picture)
-                if _body(candidate) < SETTLED * _body(before):
-                    break
+            candidate = self.candidate(picture)
         except InputError:
             return None
         return candidate if len(candidate.boxes) >= self._least else None
 
-    def _first_picture(self, shapes: Shapes, seed: Seed) -> Pixels:
+    def _is_letter(self, candidate: Candidate) -> bool:
+        """Whether lettering makes up most of the ink of most matches."""
+        matches, shares = candidate.matches, []
+        for match in range(0, len(matches.page), len(matches.page) // VIEWS + 1):
+            letters = self._sample.graphs[matches.page[match]].letters
+            inked = candidate.inks(match, (letters[:, :2] + letters[:, 2:]) / 2)
+            lengths = candidate.pattern.models[matches.model[match]].template.lengths
+            shares.append(lengths_of(letters[inked]).sum() / (sum(lengths) * scale_of(matches.pose[match])))
+        return bool(np.median(shares) > LETTERED)
+
+    def _first_picture(self, shapes: Shapes, seed: Seed) -> Pixels | None:
         """Of the larger occurrences, the one with least ink for its size."""
         size = np.ptp(shapes.boxes[seed.nodes].reshape(len(seed.nodes), -1, 2), axis=1).max(axis=1)
         pictures = [
             cutting(self._sample.packed[shapes.page[nodes[0]]], shapes.joint(nodes[None]).segments)
             for nodes in seed.nodes[size >= 0.8 * np.median(size)][:CUTTINGS]
         ]
-        return min(pictures, key=lambda picture: np.count_nonzero(picture < 128) / sum(picture.shape))
+        usable = (picture for picture in pictures if picture is not None)
+        return min(
+            usable, key=lambda picture: np.count_nonzero(picture < 128) / sum(picture.shape), default=None
+        )
 
-    def _redrawn(self, candidate: Candidate) -> Pixels | None:
-        """From the better matches. Where there is a choice, no two are at one place on different sheets."""
-        matches = candidate.matches
-        if len(matches.page) < self._least:
-            return None
-        number = int(np.bincount(matches.model).argmax())
-        rows = np.flatnonzero(matches.model == number)[: 20 * VIEWS]
-        if len(apart := rows[places(candidate.boxes[rows])]) >= self._least:
-            rows = apart
-        rows = rows[: max(len(rows) // 2, VIEWS // 2)]
+    def _witnesses(self, candidate: Candidate, shapes: Shapes, seed: Seed) -> NDArray[np.intp]:
+        """The matches to draw from: the seed's own if they are many, or else the best. All are of one model.
+
+        Where there is a choice, no two are at one place on different sheets.
+        """
+        models, nodes = candidate.matches.model, seed.nodes[:, 0]
+        rows = np.flatnonzero(models == np.bincount(models).argmax())
+        own = np.intersect1d(rows, candidate.holding(shapes.page[nodes], shapes.probes[nodes]))
+        rows = rows[: 20 * VIEWS]
+        is_common = len(own) >= VIEWS // 2
+        own, apart = (each[places(candidate.boxes[each])] for each in (own, rows))
+        if is_common and len(own) >= self._least:
+            rows = own
+        elif len(apart) >= self._least:
+            rows = apart[: max(len(apart) // 2, VIEWS // 2)]
+        return rows[:: len(rows) // VIEWS + 1]
+
+    def _redrawn(self, candidate: Candidate, rows: NDArray[np.intp], grow: bool) -> Pixels | None:
+        matches, pattern = candidate.matches.take(rows), candidate.pattern
         views = [
             View(self._sample.packed[page], self._sample.graphs[page].letters, affine(pose))
-            for page, _, pose, _ in zip(*matches.take(rows[:: len(rows) // VIEWS + 1]), strict=True)
+            for page, pose in zip(matches.page, matches.pose, strict=True)
         ]
-        return consensus(views, candidate.pattern.models[number].core, candidate.pattern.symmetries[number])
+        return consensus(
+            views, pattern.models[matches.model[0]].core, pattern.symmetries[matches.model[0]], grow
+        )
+
+
+def _kept(candidate: Candidate, rows: NDArray[np.intp], larger: Candidate) -> float:
+    """The share of these matches that lie within those of the larger candidate."""
+    points = np.array([candidate.points(row) for row in rows])
+    return float(np.mean(larger.holding(candidate.matches.page[rows], points) >= 0))
 
 
 def _next_seed(
     queue: list[tuple[float, int]], seeds: Sequence[Seed], novelty: NDArray, holders: list[NDArray[np.intp]]
 ) -> Seed | None:
     """The seed with the most worth on shapes that are still new. The queue holds upper bounds of that."""
-    while queue:
+    while queue and -queue[0][0] >= LEAST_WORTH:
         seed = seeds[row := heapq.heappop(queue)[1]]
         entry = (-seed.worth * novelty[seed.nodes].mean(), row)
         if queue and entry > queue[0]:

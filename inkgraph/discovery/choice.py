@@ -2,26 +2,87 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from inkgraph.discovery.candidates import Candidate
+from inkgraph.discovery.candidates import POINTS, Candidate
 from inkgraph.discovery.seeds import places
 from inkgraph.matching.ranking import compete, together
 from inkgraph.matching.roles import BODY
+from inkgraph.matching.score import ACCEPTED
 
 MOST_SYMBOLS = 60
+COMPARED = 9  # matches of a candidate on which others are laid
+SAME = 0.8  # the share of each other's ink that two pictures of one symbol have
+LEFT_OVER = 0.08  # a part that wins a smaller share of its matches has only found damaged wholes
+INDEPENDENT = 0.3  # and one that wins this share is a symbol in its own right
+COMMONER = 2  # how many times as often the members of an assembly occur outside it
+MEMBER, MEMBERS = 0.12, 0.4  # the least share of an assembly's ink that one member has, and that several have
+ASIDE = 0.25  # how far a single member lies from the rest of an assembly, in diagonals of the whole
+
+
+class _Standing(NamedTuple):
+    candidate: Candidate
+    won: Candidate  # the same, with only the matches that no other explains better
+
+    @property
+    def wins(self) -> int:
+        return len(self.won.boxes)
+
+    @property
+    def share(self) -> float:
+        return self.wins / max(len(self.candidate.boxes), 1)
 
 
 def choose(candidates: Sequence[Candidate], least: int) -> list[Candidate]:
     """The candidates that win ink of their own, best first. One that has a name is always kept."""
-    won = _winnings(candidates)
-    kept = [each for each, wins in zip(candidates, won, strict=True) if each.name or len(wins.boxes) >= least]
-    return sorted(_winnings(kept), key=_merit, reverse=True)[:MOST_SYMBOLS]
+    distinct: list[Candidate] = []
+    for candidate in sorted(candidates, key=_fit, reverse=True):
+        if candidate.name or not any(_are_same(candidate, other) for other in distinct):
+            distinct.append(candidate)
+    field = _contest(distinct)
+    field = _contest([each.candidate for each in field if each.won.name or not _is_assembly(each, field)])
+    strong = (each for each in field if each.won.name or (each.wins >= least and each.share >= LEFT_OVER))
+    ranked = sorted(_contest([each.candidate for each in strong]), key=_merit, reverse=True)
+    return [each.won for rank, each in enumerate(ranked) if each.won.name or rank < MOST_SYMBOLS]
 
 
-def _winnings(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Each candidate with only the matches that no other explains better."""
+def _are_same(one: Candidate, other: Candidate) -> bool:
+    return all(np.median(_covered(*pair).mean(axis=1)) >= SAME for pair in ((one, other), (other, one)))
+
+
+def _is_assembly(whole: _Standing, field: Sequence[_Standing]) -> bool:
+    """Whether it is commoner symbols that happen to lie side by side, such as a capacitor and a ground."""
+    members = (each for each in field if each.share >= INDEPENDENT and each.wins > COMMONER * whole.wins)
+    covers = [
+        cover for each in members if (cover := _covered(whole.candidate, each.candidate)).mean() >= MEMBER
+    ]
+    if len(covers) != 1:
+        return bool(covers and np.any(covers, axis=0).mean() >= MEMBERS)
+    # One member in the middle makes a near twin instead, such as a valve with one more stroke.
+    points, member = whole.candidate.points(0) @ (1, 1j), covers[0].mean(axis=0) > 0.5
+    if not MEMBER < member.mean() < SAME:
+        return False
+    return bool(
+        abs(points[member].mean() - points[~member].mean()) > ASIDE * abs(points - points[:, None]).max()
+    )
+
+
+def _covered(candidate: Candidate, other: Candidate) -> NDArray[np.bool_]:
+    """For some matches of a candidate, which of their points lie on the other's matches."""
+    rows = range(0, len(candidate.boxes), len(candidate.boxes) // COMPARED + 1)
+    covered = np.zeros((max(len(rows), 1), POINTS), bool)
+    for flags, row in zip(covered, rows, strict=False):
+        box = candidate.boxes[row]
+        meets = (other.boxes[:, :2] < box[2:]).all(axis=1) & (other.boxes[:, 2:] > box[:2]).all(axis=1)
+        for match in np.flatnonzero(meets & (other.matches.page == candidate.matches.page[row])):
+            flags |= other.inks(match, candidate.points(row))
+    return covered
+
+
+def _contest(candidates: Sequence[Candidate]) -> list[_Standing]:
     if not candidates:
         return []
     firsts = np.cumsum([0, *(len(each.pattern.models) for each in candidates)], dtype=np.int32)
@@ -34,9 +95,20 @@ def _winnings(candidates: Sequence[Candidate]) -> list[Candidate]:
     winners = compete(pooled, [model for each in candidates for model in each.pattern.models]).best_first()
     owner = np.searchsorted(firsts, winners.model, "right") - 1
     winners = winners._replace(model=winners.model - firsts[owner])
-    return [replace(each, matches=winners.take(owner == row)) for row, each in enumerate(candidates)]
+    return [
+        _Standing(each, replace(each, matches=winners.take(owner == row)))
+        for row, each in enumerate(candidates)
+    ]
 
 
-def _merit(candidate: Candidate) -> float:
-    template = candidate.pattern.models[0].template
-    return float(np.sqrt(len(places(candidate.boxes[:500]))) * template.lengths[BODY] / template.size)
+def _fit(candidate: Candidate) -> float:
+    """How well a picture stands for its matches. The user's choice comes first."""
+    return np.inf if candidate.name else float((candidate.matches.score - ACCEPTED).sum())
+
+
+def _merit(standing: _Standing) -> float:
+    """A good symbol fits well in many places, is intricate, and is seldom a part of something else."""
+    won, template = standing.won, standing.won.pattern.models[0].template
+    fit = np.median(won.matches.score) - ACCEPTED if standing.wins else 0
+    spread = np.log(2 + len(places(won.boxes[:500])))
+    return float(fit * spread * np.sqrt(standing.share * template.lengths[BODY] / template.size))

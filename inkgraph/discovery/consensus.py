@@ -17,6 +17,7 @@ from inkgraph.packing import PackedPage
 
 Pixels = NDArray[np.uint8]
 Affine = NDArray[np.float64]
+Pair = Sequence[float] | NDArray[np.number]
 
 CELLS = 160  # across the grid in which occurrences are compared
 REACH = 0.7  # how far a picture may grow in one step, in lengths of its body
@@ -24,6 +25,7 @@ ALWAYS = 0.75  # the share of the occurrences that have the ink, since damage hi
 DETACHED = 0.3  # how far from the body a separate piece may lie, likewise
 MARGIN = 4
 WALL = 9  # working pixels: ink this thick that runs out of view is a wall
+WALLED = 0.35  # a picture with this share of wall is of a room
 
 
 class View(NamedTuple):
@@ -34,19 +36,19 @@ class View(NamedTuple):
     pose: Affine  # from the symbol's frame to the page
 
 
-def cutting(page: PackedPage, segments: Floats) -> Pixels:
-    """The picture of all the ink within the hull of some strokes, turned to lie square."""
-    _, sides, angle = cv2.minAreaRect(hull_of(segments))
-    is_square = np.ptp(hull_of(segments), axis=0).prod() < 1.2 * sides[0] * sides[1]
-    turn = _turn(0 if is_square else np.radians(angle))
+def cutting(page: PackedPage, segments: Floats) -> Pixels | None:
+    """All the ink within the hull of some strokes, turned to lie square. None if much of it is wall."""
+    turn = _turn(_tilt(page, hull_of(segments)))
     hull = hull_of(segments) @ turn[:2, :2]
     corner = hull.min(axis=0) - 2 * MARGIN
     size = np.ceil(hull.max(axis=0) - corner + 2 * MARGIN)
-    return 255 - _ink(page, turn @ _scaled(1, corner), size) * _filled(hull - corner, size, 2)
+    ink = _ink(page, turn @ _scaled(1, corner), size)
+    cut = ink * _filled(hull - corner, size, 2)
+    return None if _is_walled(cut, _walls(ink)) else 255 - cut
 
 
-def consensus(views: Sequence[View], core: Floats, symmetries: Floats) -> Pixels | None:
-    """The picture that the views agree on, if any. `core` is the hull of the body, about the origin."""
+def consensus(views: Sequence[View], core: Floats, symmetries: Floats, grow: bool) -> Pixels | None:
+    """The picture that the views agree on, within the hull of the body or around it too."""
     length = float(np.ptp(core, axis=0).max())
     half = (0.5 + REACH) * length
     grid = _scaled(2 * half / CELLS, (-half, -half))
@@ -56,21 +58,22 @@ def consensus(views: Sequence[View], core: Floats, symmetries: Floats) -> Pixels
     body = _filled((core + half) / grid[0, 0], (CELLS, CELLS), 2) > 0
     best = _cleanest(poses, inks, near, common, body)
 
-    return _picture(views[best]._replace(pose=poses[best]), core, common, poses[best] @ grid)
+    return _picture(views[best]._replace(pose=poses[best]), core, common & (body | grow), poses[best] @ grid)
 
 
 def _picture(view: View, core: Floats, common: NDArray[np.bool_], grid: Affine) -> Pixels | None:
     """The view's ink where it is common, at the page's scale. `grid` takes `common` to the page."""
-    turn, hull = _turn(_tilt(view.pose)), core @ view.pose[:2, :2].T + view.pose[:2, 2]
-    hull = hull @ turn[:2, :2]
+    turn = _turn(_tilt(view.page, _mapped(core, view.pose)))
+    hull = _mapped(core, turn.T @ view.pose)
     length = float(np.ptp(hull, axis=0).max())
     corner, size = np.floor(hull.min(axis=0) - REACH * length), np.ptp(hull, axis=0) + 2 * REACH * length
     frame, hull = turn @ _scaled(1, corner), hull - corner
     ink = _ink(view.page, frame, size)
-    foreign = _walls(ink) | _drawn(view.letters, frame, size)
+    walls = _walls(ink)
+    foreign = walls | _drawn(view.letters, frame, size)
     agreed = _warped(255 * common.astype(np.uint8), np.linalg.inv(grid) @ frame, size) > 127
     kept = ink * (agreed & (_filled(hull, size, 2) >= foreign))
-    return _cropped(kept * _belonging(kept, ink, hull, length), ink)
+    return None if _is_walled(kept, walls) else _cropped(kept * _belonging(kept, ink, hull, length), ink)
 
 
 def _aligned(views: Sequence[View], grid: Affine, symmetries: Floats) -> tuple[list[Affine], Pixels]:
@@ -96,7 +99,7 @@ def _cleanest(poses: list[Affine], inks: Pixels, near: Pixels, common: NDArray, 
     scales = np.array([_scale(pose) for pose in poses])
     lacking = (near[:, common] == 0).sum(axis=1) / max(common.sum(), 1)
     crossed = inks[:, body & ~common].sum(axis=1) / np.maximum(inks[:, body].sum(axis=1), 1)
-    tilted = np.array([_tilt(pose) != 0 for pose in poses])
+    tilted = np.array([abs(np.sin(2 * np.arctan2(pose[1, 0], pose[0, 0]))) > 0.1 for pose in poses])
     return int(np.argmin(lacking + 2 * crossed + 0.03 * tilted + (scales < 0.95 * np.median(scales))))
 
 
@@ -113,7 +116,7 @@ def _belonging(kept: Pixels, ink: Pixels, hull: Floats, length: float) -> NDArra
 
 
 def _cropped(kept: Pixels, ink: Pixels) -> Pixels | None:
-    """With a margin, except where a line was cut: a search takes a line that leaves the picture for a lead."""
+    """With a margin, except where a line was cut: a line that leaves the picture is read as a lead."""
     x, y, width, height = cv2.boundingRect((kept > 127).astype(np.uint8))
     if min(width, height) <= MARGIN:
         return None
@@ -132,16 +135,19 @@ def _walls(ink: Pixels) -> Pixels:
     return _widened(np.isin(piece, at_edge[at_edge > 0]).astype(np.uint8), 2)
 
 
-def _drawn(segments: Floats, to_page: Affine, size: Sequence[float] | NDArray) -> Pixels:
-    back = np.linalg.inv(to_page)
-    ends = segments.reshape(-1, 2, 2) @ back[:2, :2].T + back[:2, 2]
+def _is_walled(ink: Pixels, walls: Pixels) -> bool:
+    return bool((ink * walls).sum() > WALLED * ink.sum())
+
+
+def _drawn(segments: Floats, to_page: Affine, size: Pair) -> Pixels:
+    ends = _mapped(segments.reshape(-1, 2, 2), np.linalg.inv(to_page))
     ends = ends[((ends > 0) & (ends < size)).all(axis=2).any(axis=1)]
     return np.asarray(cv2.polylines(_blank(size), list(ends.astype(np.int32)), False, (1,), 7), np.uint8)
 
 
-def _ink(page: PackedPage, to_page: Affine, size: Sequence[float] | NDArray) -> Pixels:
+def _ink(page: PackedPage, to_page: Affine, size: Pair) -> Pixels:
     """What a picture of this size shows of the page. Only that part of the bitmap is unpacked."""
-    corners = np.array([(0, 0), (1, 0), (0, 1), (1, 1)]) * size @ to_page[:2, :2].T + to_page[:2, 2]
+    corners = _mapped(np.array([(0, 0), (1, 0), (0, 1), (1, 1)]) * size, to_page)
     left, top = np.maximum(corners.min(axis=0) - 2, 0).astype(int)
     right, bottom = np.maximum(corners.max(axis=0) + 2, 0).astype(int)
     ink = 255 * np.unpackbits(page.bits[top:bottom, left // 8 : right // 8 + 1], axis=1, bitorder="little")
@@ -152,7 +158,7 @@ def _ink(page: PackedPage, to_page: Affine, size: Sequence[float] | NDArray) -> 
     return _warped(ink, _scaled(1, (-(left // 8 * 8), -top)) @ to_page, size)
 
 
-def _warped(pixels: Pixels, to_pixels: Affine, size: Sequence[float] | NDArray) -> Pixels:
+def _warped(pixels: Pixels, to_pixels: Affine, size: Pair) -> Pixels:
     centred = _scaled(1, (-0.5, -0.5)) @ to_pixels @ _scaled(1, (0.5, 0.5))  # OpenCV counts from centres
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return np.asarray(
@@ -160,13 +166,13 @@ def _warped(pixels: Pixels, to_pixels: Affine, size: Sequence[float] | NDArray) 
     )
 
 
-def _filled(hull: NDArray, size: Sequence[float] | NDArray, beyond: float) -> Pixels:
+def _filled(hull: NDArray, size: Pair, beyond: float) -> Pixels:
     mask, corners = _blank(size), hull.astype(np.int32)
     cv2.fillConvexPoly(mask, corners, (1,))
     return np.asarray(cv2.polylines(mask, [corners], True, (1,), int(2 * beyond) + 1), np.uint8)
 
 
-def _blank(size: Sequence[float] | NDArray) -> Pixels:
+def _blank(size: Pair) -> Pixels:
     return np.zeros((int(size[1]), int(size[0])), np.uint8)
 
 
@@ -183,7 +189,7 @@ def affine(pose: Floats) -> Affine:
     return np.vstack([pose.reshape(2, 3), (0, 0, 1)]).astype(np.float64)
 
 
-def _scaled(factor: float, shift: Sequence[float] | NDArray) -> Affine:
+def _scaled(factor: float, shift: Pair) -> Affine:
     return np.array([[factor, 0, shift[0]], [0, factor, shift[1]], [0, 0, 1]], np.float64)
 
 
@@ -195,7 +201,16 @@ def _turn(angle: float) -> Affine:
     return np.array([[np.cos(angle), -np.sin(angle), 0], [np.sin(angle), np.cos(angle), 0], [0, 0, 1]])
 
 
-def _tilt(pose: Affine) -> float:
-    """By how much a pose is off square with the page. So little as to be an error of the fit is none."""
-    angle = float(np.angle(complex(pose[0, 0], pose[1, 0]) ** 4)) / 4
-    return angle if abs(angle) > 0.06 else 0.0
+def _tilt(page: PackedPage, hull: NDArray) -> float:
+    """The commonest direction of the strokes that reach into a hull, or 0 if enough are square with the page."""
+    low, high = hull.min(axis=0) - MARGIN, hull.max(axis=0) + MARGIN
+    ends = page.strokes[:, :4].reshape(-1, 2, 2)
+    steps = np.diff(ends[((ends > low) & (ends < high)).all(axis=2).any(axis=1)], axis=1)[:, 0] @ (1, 1j)
+    angles = np.radians(np.arange(90))
+    agreement = np.exp(20 * (np.cos(4 * (angles[:, None] - np.angle(steps))) - 1))
+    votes = agreement @ np.minimum(np.abs(steps), (high - low).max())
+    return 0.0 if votes[0] >= 0.6 * votes.max() else float(angles[votes.argmax()])
+
+
+def _mapped(points: NDArray, matrix: Affine) -> NDArray[np.float64]:
+    return points @ matrix[:2, :2].T + matrix[:2, 2]

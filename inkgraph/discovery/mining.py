@@ -17,7 +17,7 @@ Code = tuple[Row, ...]
 Neighbours = Sequence[Mapping[int, int]]
 """For each node, the label of the edge to each of its neighbours."""
 
-LEVEL = 12_000  # occurrences that one level keeps, shared out so that a few patterns cannot take them all
+LEVEL = 6000  # occurrences that one level keeps, shared out so that a few patterns cannot take them all
 MOST_OCCURRENCES = 150  # of one subgraph that are extended
 TIES = 60  # orders of equal rows that are followed up: nearly all are automorphisms
 

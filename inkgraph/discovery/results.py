@@ -45,7 +45,7 @@ class Symbol:
 
 @dataclass(frozen=True)
 class Implication:
-    """Where all of the antecedent holds, so does the consequent. A term is a symbol's id or an implication."""
+    """Where all of the antecedent holds, so does the consequent. A term is a symbol's id or a rule."""
 
     antecedent: tuple["Term", ...]
     consequent: "Term"

@@ -10,16 +10,18 @@ from inkgraph.discovery.labels import labels_of
 from inkgraph.discovery.mining import MOST_OCCURRENCES, Subgraph, closed_subgraphs
 from inkgraph.discovery.regions import diagonals
 from inkgraph.discovery.results import Settings
-from inkgraph.discovery.shapes import SIZES, ShapeGraph
+from inkgraph.discovery.shapes import KINDS, PIECE, SIZES, ShapeGraph
 from inkgraph.graphs import Floats, Paths
 from inkgraph.ingest.vectorise import components
+from inkgraph.matching.roles import lengths_of
 from inkgraph.moments import zernike
 
 ORDER = 6  # of the Zernike moments
 TEXTURE = 12  # more like shapes than this, side by side, are hatching or a grid
 HUB = 24  # a shape with more neighbours than this is their background
 ALIKE = 0.09  # the distance between the moments of occurrences that have the same geometry
-PROBES = 5
+WHOLE = 6  # a piece is as promising as so many shapes
+PROBES = 10
 SAME_PLACE = 6.0  # working pixels
 
 
@@ -44,23 +46,24 @@ class Shapes:
         each, counts = graphs.values(), [len(graph.boxes) for graph in graphs.values()]
         firsts = np.cumsum([0, *counts[:-1]])
         self.page = np.repeat(list(graphs), counts)
-        self.boxes, self.is_loop = np.vstack([g.boxes for g in each]), np.hstack([g.is_loop for g in each])
+        self.boxes, self.kind = np.vstack([g.boxes for g in each]), np.hstack([g.kind for g in each])
         self.edges = np.vstack([graph.edges + first for graph, first in zip(each, firsts, strict=True)])
         starts = np.cumsum(np.hstack([0, *(np.diff(graph.paths.starts) for graph in each)]))
         self.paths = Paths(np.vstack([graph.paths.segments for graph in each]), starts)
-        rows = starts[:-1, None] + (np.diff(starts)[:, None] * np.linspace(0, 0.99, PROBES)).astype(int)
-        self.probes = self.paths.segments[rows].reshape(-1, PROBES, 2, 2).mean(axis=2)  # points on each shape
+        self.probes = _points_along(self.paths)
 
     def seeds(self, settings: Settings) -> list[Seed]:
         subgraphs = closed_subgraphs(
             *self._labelled(), settings.least, settings.threshold, settings.max_edges
         )
         seeds = [seed for subgraph in subgraphs for seed in self._arrangements(subgraph, settings.least)]
+        if not settings.threshold:  # one undamaged copy of a free-standing symbol will find the others
+            seeds += [self._seed(node[None]) for node in np.argwhere(self.kind == PIECE)]
         return [seed for seed in seeds if seed.worth]
 
     def _labelled(self) -> tuple[list[int], list[dict[int, int]]]:
         """Nodes by their moments, and edges by how unequal the two shapes are. Textures get no edges."""
-        labels = 2 * labels_of(zernike(self.paths, ORDER)) + self.is_loop
+        labels = len(KINDS) * labels_of(zernike(self.paths, ORDER)) + self.kind
         alike = self.edges[labels[self.edges[:, 0]] == labels[self.edges[:, 1]]]
         patch = components(len(labels), alike.astype(np.int32))
         degree = np.bincount(self.edges.ravel(), minlength=len(labels))
@@ -86,7 +89,8 @@ class Shapes:
     def _seed(self, nodes: NDArray[np.intp]) -> Seed:
         boxes = np.hstack([self.boxes[nodes, :2].min(axis=1), self.boxes[nodes, 2:].max(axis=1)])
         size = float(np.median(diagonals(boxes)))
-        worth = np.sqrt(len(places(boxes)) * min(size, 150) * min(nodes.shape[1], 3)) * (size < SIZES[1])
+        parts = WHOLE if self.kind[nodes[0, 0]] == PIECE else min(nodes.shape[1], 3)
+        worth = np.sqrt(len(places(boxes)) * min(size, 150) * parts) * (size < SIZES[1])
         return Seed(nodes, worth)
 
     def joint(self, nodes: NDArray[np.intp]) -> Paths:
@@ -95,3 +99,14 @@ class Shapes:
         offsets = np.cumsum(np.append(0, counts))
         rows = np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
         return Paths(self.paths.segments[rows], offsets[:: nodes.shape[1]])
+
+
+def _points_along(paths: Paths) -> Floats:
+    """(p, PROBES, 2) points spread evenly along each path."""
+    lengths = lengths_of(paths.segments)
+    reach = np.cumsum(np.append(0, lengths), dtype=np.float64)
+    starts = reach[paths.starts]
+    along = starts[:-1, None] + np.outer(np.diff(starts), (np.arange(PROBES) + 0.5) / PROBES)
+    rows = np.searchsorted(reach, along) - 1
+    share = ((along - reach[rows]) / lengths[rows])[..., None].astype(np.float32)
+    return (1 - share) * paths.segments[rows, :2] + share * paths.segments[rows, 2:]

@@ -18,6 +18,8 @@ from inkgraph.packing import COMPONENT, EXTENT, LINE, SOLID, PackedPage
 
 Flags = NDArray[np.bool_]
 
+LOOP, LINES, PIECE = KINDS = range(3)
+
 SIZES = (12.0, 600.0)  # a shape's diagonal, in working pixels
 WALLED = 200.0  # a loop with more working pixels of wall around it is a room
 NEAR = 0.6  # shapes whose centres are closer than this share of the smaller one's size are neighbours
@@ -28,7 +30,7 @@ NEAREST = 3  # that are considered
 class ShapeGraph:
     """The shapes of one page."""
 
-    is_loop: Flags
+    kind: NDArray[np.intp]
     boxes: Floats
     paths: Paths
     edges: Indices  # (e, 2) neighbours, the lower first
@@ -41,12 +43,16 @@ def shape_graph(page: PackedPage, texts: Floats) -> ShapeGraph:
     wall = _walls(page, regions)
     loops, faces = _loops(regions, lettering, wall)
     lines = _open_shapes(page, regions, ~(lettering | wall) & (loops.sum(axis=0) == 0))
-    strokes = sparse.vstack([loops, lines], format="csr")
+    parts = sparse.vstack([loops, lines], format="csr")
+    strokes = sparse.vstack([parts, _pieces(page, parts)], format="csr")
     paths = Paths(regions.segments[strokes.indices], strokes.indptr)
     boxes = _boxes(strokes, regions)
-    pairs = np.vstack([_touching(strokes, regions), _near(boxes), _enclosed(strokes, regions, faces)])
+    pairs = np.vstack(
+        [_touching(parts, regions), _near(boxes[: parts.shape[0]]), _enclosed(parts, regions, faces)]
+    )
     edges = np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]], axis=1), axis=0).astype(np.int32)
-    return ShapeGraph(np.arange(len(boxes)) < len(faces), boxes, paths, edges, regions.segments[lettering])
+    kind = np.digitize(np.arange(len(boxes)), (len(faces), parts.shape[0]))
+    return ShapeGraph(kind, boxes, paths, edges, regions.segments[lettering])
 
 
 def _lettering(page: PackedPage, texts: Floats) -> Flags:
@@ -89,7 +95,7 @@ def _loops(regions: Regions, lettering: Flags, wall: Flags) -> tuple[sparse.csr_
 def _open_shapes(page: PackedPage, regions: Regions, free: Flags) -> sparse.csr_array:
     """Branches that curve, and bunches of branches with a loose end, such as the barbs of an arrow.
 
-    A straight branch between two junctions is a wire, and so is a long one that turns square corners.
+    A branch between two junctions is a wire unless it has more than three straight lines.
     """
     origin, degree = regions.origin, np.bincount(regions.origin)
     branch = _joined(origin, free.repeat(2) & (degree[origin] == 2))
@@ -104,6 +110,15 @@ def _open_shapes(page: PackedPage, regions: Regions, free: Flags) -> sparse.csr_
     shapes = shapes[np.diff(shapes.indptr) > 0]
     size = diagonals(_boxes(shapes, regions))
     return shapes[(size > SIZES[0]) & (size < SIZES[1])]
+
+
+def _pieces(page: PackedPage, parts: sparse.csr_array) -> sparse.csr_array:
+    """The free-standing pieces of ink that have several shapes. Each is a node with no neighbour."""
+    piece, count = page.strokes[:, COMPONENT].astype(np.intp), len(page.strokes)
+    shapes = np.bincount(piece[parts.indices[parts.indptr[:-1]]], minlength=count)
+    chosen = np.flatnonzero((shapes[piece] > 1) & (page.strokes[:, EXTENT] < SIZES[1]))
+    pieces = _incidence(piece[chosen], chosen, (count, count))
+    return pieces[np.diff(pieces.indptr) > 0]
 
 
 def _joined(origin: NDArray[np.intp], joins: Flags) -> Indices:
