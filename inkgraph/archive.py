@@ -292,7 +292,7 @@ class Archive:
         return trial.evaluate(partial(self.query, k=k, limits=limits, method=method), queries, boxes, iou)
 
     def discover(self, settings: Settings | None = None, *, progress: Progress | None = None) -> Discovery:
-        """Find the symbols that recur and the rules between them. This replaces the last result, names apart."""
+        """Find the recurring symbols and their rules, in place of the last result. Names stay."""
         from inkgraph.cypher import discovery
         from inkgraph.cypher.writer import writing
         from inkgraph.discovery.results import Settings
