@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     import networkx
 
 MAX_K = 1_000_000  # the vector index counts in 32 bits
+HELD_WORDS = 10_000  # about 130 MB
 
 
 def read_probes(queries: Mapping[str, Sequence[Source]], ink_of: examples.InkOf) -> dict[str, list[Probe]]:
@@ -33,6 +35,12 @@ def read_probes(queries: Mapping[str, Sequence[Source]], ink_of: examples.InkOf)
         name: [p for each in sources for p in probes_of(examples.picture(each, ink_of), examples.label(each))]
         for name, sources in queries.items()
     }
+
+
+@lru_cache(maxsize=2)
+def _held(sweep: str) -> dict[str, Candidate]:
+    """The words that were read lately, by key. A key can pass to another word only after a sweep."""
+    return {}
 
 
 class StoredWords:
@@ -54,15 +62,18 @@ class StoredWords:
         return words.nearest(self._database, self._snapshot.archive, self._ids, vector, count)
 
     def candidates(self, keys: Sequence[str]) -> dict[str, Candidate]:
-        rows = words.read(self._database, keys)
-        if len(rows) < len(keys):
-            raise DatabaseError(
-                f"Words of the archive {self._snapshot.archive!r} are damaged. Run `inkgraph check`."
-            )
-        return {
-            key: Candidate(page_id, row, name, tuple(box), doubt, Description.unpack(packed))
-            for key, page_id, row, name, box, doubt, packed in rows
-        }
+        archive, held = self._snapshot.archive, _held(self._snapshot.state.sweep)
+        found = {key: word for key in keys if (word := held.get(key))}
+        if missing := [key for key in keys if key not in found]:
+            for key, page_id, row, name, box, doubt, packed in words.read(self._database, missing):
+                found[key] = Candidate(page_id, row, name, tuple(box), doubt, Description.unpack(packed))
+            if len(found) < len(keys):
+                raise DatabaseError(f"Words of the archive {archive!r} are damaged. Run `inkgraph check`.")
+            if len(held) + len(missing) > HELD_WORDS:
+                held.clear()
+            if len(found) <= HELD_WORDS:
+                held |= found
+        return found
 
     def search(self, queries: Mapping[str, Sequence[Probe]], k: int | None) -> Results:
         """The k best words for each query, or all that are accepted."""
