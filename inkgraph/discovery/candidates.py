@@ -29,7 +29,8 @@ TRIALS = 90  # seeds that are grown
 LEAST_WORTH = 8.0  # about that of three small shapes which no trial has taken in
 ROUNDS = 3
 SETTLED = 1.15  # a picture whose body has grown less than this is whole
-VIEWS = 20  # occurrences that a picture is drawn from
+AS_GOOD = 0.08  # in score
+FEWEST_VIEWS, VIEWS = 10, 20  # occurrences that a picture is drawn from
 CUTTINGS = 6  # occurrences of a seed of which the cleanest is its first picture
 COVERED = 0.6  # a seed is passed over if so many of its occurrences lie within those of one candidate
 POINTS = 24
@@ -163,21 +164,24 @@ class Grower:
         )
 
     def _witnesses(self, candidate: Candidate, shapes: Shapes, seed: Seed) -> NDArray[np.intp]:
-        """The matches to draw from: the seed's own if they are many, or else the best. All are of one model.
-
-        Where there is a choice, no two are at one place on different sheets.
-        """
+        """The matches to draw from: the seed's own if they are many and varied, or else the best."""
         models, nodes = candidate.matches.model, seed.nodes[:, 0]
         rows = np.flatnonzero(models == np.bincount(models).argmax())
         own = np.intersect1d(rows, candidate.holding(shapes.page[nodes], shapes.probes[nodes]))
-        rows = rows[: 20 * VIEWS]
-        is_common = len(own) >= VIEWS // 2
-        own, apart = (each[places(candidate.boxes[each])] for each in (own, rows))
-        if is_common and len(own) >= self._least:
-            rows = own
-        elif len(apart) >= self._least:
-            rows = apart[: max(len(apart) // 2, VIEWS // 2)]
+        if len(own) < FEWEST_VIEWS:
+            rows = self._apart(candidate, rows)
+            rows = rows[: max(len(rows) // 2, FEWEST_VIEWS)]
+        elif len(apart := own[places(candidate.boxes[own])]) >= self._least:
+            rows = apart
+        else:
+            scores = candidate.matches.score
+            rows = self._apart(candidate, rows[scores[rows] > np.median(scores[own]) - AS_GOOD])
         return rows[:: len(rows) // VIEWS + 1]
+
+    def _apart(self, candidate: Candidate, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Sheets that repeat a placement repeat its surroundings too, so take one of each where possible."""
+        apart = rows[places(candidate.boxes[rows[: 20 * VIEWS]])]
+        return apart if len(apart) >= self._least else rows
 
     def _redrawn(self, candidate: Candidate, rows: NDArray[np.intp], grow: bool) -> Pixels | None:
         matches, pattern = candidate.matches.take(rows), candidate.pattern

@@ -19,7 +19,7 @@ SAME = 0.8  # the share of each other's ink that two pictures of one symbol have
 LEFT_OVER = 0.08  # a part that wins a smaller share of its matches has only found damaged wholes
 INDEPENDENT = 0.3  # and one that wins this share is a symbol in its own right
 COMMONER = 2  # how many times as often the members of an assembly occur outside it
-MEMBER, MEMBERS = 0.12, 0.4  # the least share of an assembly's ink that one member has, and that several have
+TRACE, MEMBER, MEMBERS = 0.05, 0.12, 0.3  # the least share of it: of any member, of a lone one, of several
 ASIDE = 0.25  # how far a single member lies from the rest of an assembly, in diagonals of the whole
 
 
@@ -57,12 +57,15 @@ def _is_assembly(whole: _Standing, field: Sequence[_Standing]) -> bool:
     """Whether it is commoner symbols that happen to lie side by side, such as a capacitor and a ground."""
     members = (each for each in field if each.share >= INDEPENDENT and each.wins > COMMONER * whole.wins)
     covers = [
-        cover for each in members if (cover := _covered(whole.candidate, each.candidate)).mean() >= MEMBER
+        cover for each in members if (cover := _covered(whole.candidate, each.candidate)).mean() >= TRACE
     ]
-    if len(covers) != 1:
-        return bool(covers and np.any(covers, axis=0).mean() >= MEMBERS)
+    if not covers:
+        return False
+    largest, joint = max(covers, key=np.mean), np.any(covers, axis=0).mean()
+    if joint >= max(MEMBERS, largest.mean() + TRACE):
+        return True
     # One member in the middle makes a near twin instead, such as a valve with one more stroke.
-    points, member = whole.candidate.points(0) @ (1, 1j), covers[0].mean(axis=0) > 0.5
+    points, member = whole.candidate.points(0) @ (1, 1j), largest.mean(axis=0) > 0.5
     if not MEMBER < member.mean() < SAME:
         return False
     return bool(

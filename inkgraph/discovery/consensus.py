@@ -202,14 +202,14 @@ def _turn(angle: float) -> Affine:
 
 
 def _tilt(page: PackedPage, hull: NDArray) -> float:
-    """The commonest direction of the strokes that reach into a hull, or 0 if enough are square with the page."""
+    """The commonest direction of the strokes that reach into a hull, with a bias to the page's own."""
     low, high = hull.min(axis=0) - MARGIN, hull.max(axis=0) + MARGIN
     ends = page.strokes[:, :4].reshape(-1, 2, 2)
     steps = np.diff(ends[((ends > low) & (ends < high)).all(axis=2).any(axis=1)], axis=1)[:, 0] @ (1, 1j)
-    angles = np.radians(np.arange(90))
+    angles = np.radians(np.arange(-45, 45))
     agreement = np.exp(20 * (np.cos(4 * (angles[:, None] - np.angle(steps))) - 1))
     votes = agreement @ np.minimum(np.abs(steps), (high - low).max())
-    return 0.0 if votes[0] >= 0.6 * votes.max() else float(angles[votes.argmax()])
+    return float(angles[np.argmax(votes * (4 + np.cos(4 * angles)))])
 
 
 def _mapped(points: NDArray, matrix: Affine) -> NDArray[np.float64]:
