@@ -35,6 +35,8 @@ def discover(
     max_edges: Annotated[
         int, typer.Option(min=0, max=20, help="The size of the largest mined subgraph.")
     ] = 9,
+    pages: Annotated[int, typer.Option(min=1, metavar="N", help="How many pages to learn from.")] = 40,
+    trials: Annotated[int, typer.Option(min=1, metavar="N", help="How many patterns to search for.")] = 90,
     by: Annotated[Transactions, typer.Option(help="What a rule's symbols share.")] = Transactions.PAGE,
     support: Annotated[float, typer.Option(min=0.001, max=1, help="The least support of a rule.")] = 0.1,
     confidence: Annotated[float, typer.Option(min=0.01, max=1, help="The least confidence of a rule.")] = 0.8,
@@ -69,11 +71,13 @@ def discover(
             found = opened.discovered()
         else:
             with progress("Discovering") as update:
-                settings = Settings(least, threshold, max_edges, by.value, support, confidence)
+                settings = Settings(least, threshold, max_edges, pages, trials, by.value, support, confidence)
                 found = opened.discover(settings, progress=update)
     _print(found, show, format)
     if not found.symbols:
         note("No symbols are stored." if last else f"Nothing occurs {least} times or more.")
+    if not found.complete:
+        note("Rare symbols may be missing. Larger --pages and --trials look further.")
     if images:
         note(f"Wrote {len(write_legend(images, found.symbols))} pictures to {images}")
 
@@ -109,6 +113,7 @@ def _document(found: "Discovery") -> dict[str, Any]:
         for rule in found.rules
     ]
     return {
+        "complete": found.complete,
         "symbols": symbols,
         "rules": rules,
         "groups": [list(map(_place, group)) for group in found.groups],

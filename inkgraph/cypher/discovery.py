@@ -59,12 +59,16 @@ _READ = f"""
 RETURN found:Rule, properties(found), [(found)-[link]->(page:InkgraphPage) | [page.id, properties(link)]]
 ORDER BY found.id
 """
+_SET_COMPLETE = f"{_ARCHIVE} SET a.discovery_complete = $complete"
+_COMPLETE = f"{_ARCHIVE} RETURN coalesce(a.discovery_complete, true)"
 _NAMED = f"{_SYMBOLS} WHERE symbol.name IS NOT NULL RETURN symbol.name, symbol.picture ORDER BY symbol.id"
 _NAMES = f"{_SYMBOLS} RETURN symbol.id, symbol.name"
 _NAME = f"{_SYMBOLS} WHERE symbol.id = $id SET symbol.name = $name"
 
 
-def replace(lease: Lease, symbols: Sequence[Symbol], rules: Sequence[Rule], places: Places) -> None:
+def replace(
+    lease: Lease, symbols: Sequence[Symbol], rules: Sequence[Rule], complete: bool, places: Places
+) -> None:
     """Store a result in place of the last, in one transaction. Symbols are numbered from 1 in order."""
 
     def write(tx: ManagedTransaction) -> None:
@@ -72,6 +76,7 @@ def replace(lease: Lease, symbols: Sequence[Symbol], rules: Sequence[Rule], plac
             tx.run(statement, parameters, archive=lease.archive).consume()
 
         run(DELETE)
+        run(_SET_COMPLETE, complete=complete)
         run(_CREATE_SYMBOLS, symbols=[{"id": s.id, "name": s.name, "picture": s.picture} for s in symbols])
         for symbol in symbols:
             rows = _occurrences(symbol, places)
@@ -97,6 +102,10 @@ def read(database: Database, archive: str, places: Places) -> tuple[tuple[Symbol
             hits = _hits(label(node["id"], node.get("name")), shown)
             symbols.append(Symbol(node["id"], node.get("name"), node["picture"], hits))
     return tuple(symbols), tuple(rules)
+
+
+def is_complete(database: Database, archive: str) -> bool:
+    return all(row[0] for row in database.read(_COMPLETE, archive=archive))
 
 
 def named(database: Database, archive: str) -> dict[str, bytes]:

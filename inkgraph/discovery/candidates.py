@@ -25,7 +25,6 @@ from inkgraph.matching.score import ACCEPTED
 from inkgraph.matching.search import Search
 from inkgraph.sheet import WORKING, Sheet
 
-TRIALS = 90  # seeds that are grown
 LEAST_WORTH = 8.0  # about that of three small shapes which no trial has taken in
 ROUNDS = 3
 SETTLED = 1.15  # a picture whose body has grown less than this is whole
@@ -107,9 +106,7 @@ class Grower:
         holders = [candidate.holding(shapes.page, shapes.probes) for candidate in known]
         novelty = np.ones(len(shapes.page))
         queue = sorted((-seed.worth, row) for row, seed in enumerate(seeds))
-        for _ in range(TRIALS):
-            if not (seed := _next_seed(queue, seeds, novelty, holders)):
-                return
+        while seed := _next_seed(queue, seeds, novelty, holders):
             yield (grown := self._grown(shapes, seed))
             touched = np.isin(np.arange(len(novelty)), seed.nodes)
             if grown:

@@ -13,7 +13,6 @@ from inkgraph.matching.ranking import compete, together
 from inkgraph.matching.roles import BODY
 from inkgraph.matching.score import ACCEPTED
 
-MOST_SYMBOLS = 60
 COMPARED = 9  # matches of a candidate on which others are laid
 SAME = 0.8  # the share of each other's ink that two pictures of one symbol have
 LEFT_OVER = 0.08  # a part that wins a smaller share of its matches has only found damaged wholes
@@ -46,7 +45,7 @@ def choose(candidates: Sequence[Candidate], least: int) -> list[Candidate]:
     field = _contest([each.candidate for each in field if each.won.name or not _is_assembly(each, field)])
     strong = (each for each in field if each.won.name or (each.wins >= least and each.share >= LEFT_OVER))
     ranked = sorted(_contest([each.candidate for each in strong]), key=_merit, reverse=True)
-    return [each.won for rank, each in enumerate(ranked) if each.won.name or rank < MOST_SYMBOLS]
+    return [each.won for each in ranked]
 
 
 def _are_same(one: Candidate, other: Candidate) -> bool:

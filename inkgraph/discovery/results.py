@@ -16,13 +16,15 @@ class Settings:
     least: int = 3  # occurrences of a symbol
     threshold: float = 0.0  # the share of the occurrences that could fit the graph, from 0 to 1
     max_edges: int = 9  # of a mined subgraph; the symbol that grows from it may be larger
+    pages: int = 40  # that symbols are learnt from; they are then counted on all
+    trials: int = 90  # patterns that are searched for
     transactions: str = "page"  # or "region"
     support: float = 0.1  # the share of the transactions in which a rule's antecedent holds
     confidence: float = 0.8
 
     def __post_init__(self) -> None:
-        if self.least < 2 or self.max_edges < 0:
-            raise ValueError("least must be 2 or more, and max_edges 0 or more")
+        if self.least < 2 or min(self.pages, self.trials) < 1 or self.max_edges < 0:
+            raise ValueError("least must be 2 or more, pages and trials 1 or more, and max_edges 0 or more")
         if not (0 <= self.threshold <= 1 and 0 < self.support <= 1 and 0 < self.confidence <= 1):
             raise ValueError("threshold must be from 0 to 1, and support and confidence above 0 and up to 1")
         if self.transactions not in ("page", "region"):
@@ -81,6 +83,7 @@ class Discovery:
     symbols: tuple[Symbol, ...]
     rules: tuple[Rule, ...]
     groups: tuple[tuple[Place, ...], ...]
+    complete: bool  # false if the pages or the trials ran out, so that rare symbols may be missing
 
     @property
     def labels(self) -> dict[int, str]:

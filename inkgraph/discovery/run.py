@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from inkgraph.cypher.snapshot import Snapshot
-from inkgraph.discovery.candidates import TRIALS, Candidate, Grower
+from inkgraph.discovery.candidates import Candidate, Grower
 from inkgraph.discovery.choice import choose
 from inkgraph.discovery.regions import PAGE, Regions
 from inkgraph.discovery.results import Place, Rule, Settings, Symbol, label
@@ -22,29 +23,31 @@ from inkgraph.spotting import Spotter
 
 def discover(
     snapshot: Snapshot, named: Mapping[str, bytes], settings: Settings, progress: Progress | None
-) -> tuple[list[Symbol], list[Rule]]:
-    """`named` has the picture of each symbol that the user has named. Those are kept as they are."""
-    legend = _learn(Sample(snapshot), named, settings, progress)
+) -> tuple[list[Symbol], list[Rule], bool]:
+    """The symbols, the rules and whether no limit was reached. The `named` pictures are kept as they are."""
+    legend, complete = _learn(Sample(snapshot, settings.pages), named, settings, progress)
     symbols = _count(snapshot, legend, settings.least) if legend else []
     transactions = list(_transactions(snapshot, symbols, settings.transactions == "region"))
     rules = rules_of(
         [each for _, each in transactions], settings.support, settings.confidence, settings.least
     )
-    return symbols, [with_breaches(rule, transactions) for rule in rules]
+    return symbols, [with_breaches(rule, transactions) for rule in rules], complete
 
 
 def _learn(
     sample: Sample, named: Mapping[str, bytes], settings: Settings, progress: Progress | None
-) -> list[Candidate]:
+) -> tuple[list[Candidate], bool]:
     grower = Grower(sample, settings.least)
     candidates = [grower.candidate(unpack_ink(picture), name) for name, picture in named.items()]
+    done = 0
     if graphs := {page: graph for page, graph in sample.graphs.items() if len(graph.boxes)}:
         shapes = Shapes(graphs)
-        for done, grown in enumerate(grower.trials(shapes, shapes.seeds(settings), tuple(candidates)), 1):
+        trials = grower.trials(shapes, shapes.seeds(settings), tuple(candidates))
+        for done, grown in enumerate(islice(trials, settings.trials), 1):
             candidates += [grown] if grown else []
             if progress:
-                progress(done, TRIALS + 1)  # the count is the last step
-    return choose(candidates, settings.least)
+                progress(done, settings.trials + 1)  # the count is the last step
+    return choose(candidates, settings.least), sample.is_whole and done < settings.trials
 
 
 def _count(snapshot: Snapshot, legend: Sequence[Candidate], least: int) -> list[Symbol]:

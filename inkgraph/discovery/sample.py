@@ -10,24 +10,24 @@ from inkgraph.discovery.shapes import ShapeGraph, shape_graph
 from inkgraph.index import StoredPage
 from inkgraph.packing import PackedPage, unpack_page
 
-PAGES, STROKES = 40, 200_000  # a sample grows until it has either
+STROKES = 5000  # for each page asked for: a sample of dense pages has fewer
 
 
 class Sample:
     """An `Index` of pages drawn at random. Many searches share keys, so each is fetched only once."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, pages: int) -> None:
         self._snapshot = snapshot
         self._stored: dict[int, StoredPage] = {}
         self._postings: dict[int, NDArray[np.void] | None] = {}
         self.packed: dict[int, PackedPage] = {}
         self.graphs: dict[int, ShapeGraph] = {}
-        for page_id in np.random.default_rng(0).permutation(list(snapshot.places)).tolist():
-            self._add(*snapshot.pages([page_id]))
-            if len(self.packed) == PAGES or sum(len(page.strokes) for page in self.packed.values()) > STROKES:
-                break
+        waiting, strokes = np.random.default_rng(0).permutation(list(snapshot.places)).tolist()[::-1], 0
+        while waiting and len(self.packed) < pages and strokes < pages * STROKES:
+            strokes += self._add(*snapshot.pages([waiting.pop()]))
+        self.is_whole = not waiting
 
-    def _add(self, stored: StoredPage) -> None:
+    def _add(self, stored: StoredPage) -> int:
         page, to_pixels = unpack_page(stored.packed), stored.placement.inverse()
         if len(page.strokes):
             texts = np.array(
@@ -35,6 +35,7 @@ class Sample:
             )
             self._stored[stored.id], self.packed[stored.id] = stored, page
             self.graphs[stored.id] = shape_graph(page, texts.reshape(-1, 4))
+        return len(page.strokes)
 
     def counts(self, keys: Sequence[int]) -> dict[int, int]:
         return {key: len(records) for key, records in self.postings(keys).items()}

@@ -20,7 +20,9 @@ UNFILEABLE = re.compile(r'[<>:"/\\|?*%]|^\.|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.
 
 def read(database: Database, snapshot: Snapshot) -> Discovery:
     symbols, rules = discovery.read(database, snapshot.archive, snapshot.places)
-    return Discovery(symbols, rules, groups_of(symbols, rules))
+    return Discovery(
+        symbols, rules, groups_of(symbols, rules), discovery.is_complete(database, snapshot.archive)
+    )
 
 
 def name_symbol(lease: Lease, id: int, name: str | None) -> None:
