@@ -84,7 +84,7 @@ def picture(hit: Explained, ink: Ink) -> Image.Image:
     codes = PALETTE.split()
     labels: dict[int, tuple[NDArray[np.int32], Colour]] = {}
     for number, pair in enumerate(hit.pairs):
-        colour = ImageColor.getrgb(f"#{codes[number % len(codes)]}")
+        colour: Colour = ImageColor.getrgb(f"#{codes[number % len(codes)]}")
         cv2.polylines(left, shown(pair.example), False, colour, 3, cv2.LINE_AA)
         cv2.polylines(right, shown(pair.segments), False, colour, 3, cv2.LINE_AA)
         labels |= {row: (ends, colour) for row, ends in zip(pair.strokes, shown(pair.segments), strict=True)}

@@ -15,8 +15,8 @@ from inkgraph.jit import jit
 from inkgraph.matching.methods.drawings import BORDER, Figure, Reals
 
 SMALLEST = 14, 0.0006  # pixels, plus a share of the squared size
-INSET = 3.0, 0.02  # an open region ends this far inside the hull: pixels, plus a share of the size
-LEAKING = 0.12  # an area with more than this share outside the hull is open
+SLIVER = 3.0, 0.025  # an open region is wider than this: pixels, plus a share of the size
+LEAKING = 0.12  # an area with more than this share outside the hull is open, as is one at the border
 WALL = 7  # regions this many pixels apart, or fewer, are adjacent
 DIRECTIONS = np.exp(2j * np.pi * np.arange(12) / 12).view(float).reshape(-1, 2)
 
@@ -34,22 +34,14 @@ class Areas(NamedTuple):
 
 def areas_of(segments: Floats | Reals, figure: Figure) -> Areas:
     """The regions of segments that are given in the figure's pixels."""
-    shape = tuple((figure.hull.max(axis=0)[::-1] + BORDER).astype(int))
-    paper, hull = np.ones(shape, np.uint8), [np.round((figure.hull - 0.5) * 16).astype(np.int32)]
+    paper = np.ones((figure.hull.max(axis=0)[::-1] + BORDER).astype(int), np.uint8)
     pen = np.round((segments - 0.5) * 16).astype(np.int32).reshape(-1, 2, 2)
     cv2.polylines(paper, list(pen), False, (0,), 2, shift=4)
-    within = cv2.fillPoly(np.zeros_like(paper), hull, (1,), shift=4)
-    core = cv2.polylines(
-        within.copy(), hull, True, (0,), int(2 * (INSET[0] + INSET[1] * figure.size)), shift=4
-    )
-    count, faces = cv2.connectedComponents(paper, connectivity=4)
-    is_open = np.bincount(faces[within == 0], minlength=count) > LEAKING * np.bincount(faces.ravel())
-    mask = np.where(is_open.take(np.asarray(faces, np.int32)), paper * core, paper)
-    _, faces, stats, centres = cv2.connectedComponentsWithStats(mask, connectivity=4)
+    _, faces, stats, centres = cv2.connectedComponentsWithStats(_closed(paper, figure), connectivity=4)
     kept = 1 + np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > SMALLEST[0] + SMALLEST[1] * figure.size**2)
     number = np.full(len(stats), -1, np.int32)
     number[kept] = np.arange(len(kept))
-    picture = number[faces]
+    picture = number[np.asarray(faces, np.int32)]
     labels, extremes = np.empty((len(kept), 5)), np.empty((len(kept), len(DIRECTIONS), 2))
     for row, (x, y, width, height, _) in enumerate(stats[kept].tolist()):
         labels[row, :4], outline = _shape(picture[y : y + height, x : x + width] == row)
@@ -59,6 +51,20 @@ def areas_of(segments: Floats | Reals, figure: Figure) -> Areas:
     middles = places / np.maximum(shared, 1) - centres[kept].view(complex)
     edges = shared / np.maximum(around[:, None], around)
     return Areas(picture, labels, extremes, inked, edges, np.angle(middles))
+
+
+def _closed(paper: NDArray[np.uint8], figure: Figure) -> NDArray[np.uint8]:
+    """The paper of the closed areas, and of the open ones what lies within the hull."""
+    within = cv2.fillConvexPoly(np.zeros_like(paper), figure.hull.astype(np.int32), (1,))
+    count, numbered = cv2.connectedComponents(paper, connectivity=4)
+    faces = np.asarray(numbered, np.int32)
+    is_open = np.bincount(faces[within == 0], minlength=count) > LEAKING * np.bincount(faces.ravel())
+    is_open[faces[[0, -1]]] = is_open[faces[:, [0, -1]]] = True
+    is_outdoors, width = is_open[faces], int(SLIVER[0] + SLIVER[1] * figure.size) | 1
+    indoors = cv2.morphologyEx(
+        paper * is_outdoors * within, cv2.MORPH_OPEN, np.ones((width, width), np.uint8)
+    )
+    return np.asarray(np.where(is_outdoors, indoors, paper), np.uint8)
 
 
 def _shape(mask: NDArray[np.bool_]) -> tuple[list[float], Indices]:

@@ -7,23 +7,23 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.graphs import BLACK, Floats, StrokeGraph
+from inkgraph.graphs import BLACK, Floats, Ink, StrokeGraph
 from inkgraph.grid import Grid, grid_of
 from inkgraph.ingest.dual import dual_graph
 from inkgraph.ingest.hierarchy import hierarchy
-from inkgraph.ingest.lines import straight_lines
 from inkgraph.ingest.thinning import fills
-from inkgraph.ingest.vectorise import vectorise
+from inkgraph.ingest.tracing import trace
 from inkgraph.matching.roles import BODY, MARK, hull_of
 from inkgraph.matching.template import Model
 from inkgraph.packing import LINE, SEGMENT, PackedPage
+from inkgraph.sheet import Placement
 
 Rows = NDArray[np.intp]
 Reals = NDArray[np.float64]
 
 SIZES_PER_OCTAVE = 5
 FIGURE_SIZES = 24, 480  # pixels: a figure's diagonal is brought within these
-PEN = 3.0
+PEN, BOLD_PEN = 3.0, 3.75  # lines on a page are about this wide
 FINER = 4  # a figure is drawn this many times too large and then reduced
 BORDER = 8  # of paper around a figure
 
@@ -96,7 +96,7 @@ class Figure(Drawing):
     Lines that run together on the page then do so in the example too, and curves have as many corners.
     """
 
-    def __init__(self, model: Model, zoom: float) -> None:
+    def __init__(self, model: Model, zoom: float, pen: float) -> None:
         strokes = model.tracing.graph.segments[np.isin(model.roles, (BODY, MARK))].reshape(-1, 2)
         corner = strokes.min(axis=0) - BORDER / zoom
         self.to_template = np.array([[1 / zoom, 0, 0], [0, 1 / zoom, 0], [0, 0, 1]])
@@ -107,16 +107,16 @@ class Figure(Drawing):
         filled = (fills(model.tracing.ink.tones) > 0).astype(np.uint8) * 255
         to_canvas = np.column_stack([np.eye(2), -corner]) * zoom * FINER
         canvas = cv2.warpAffine(filled, to_canvas, (FINER * width, FINER * height))
-        lines = (pixels * FINER).astype(np.int32).reshape(-1, 2, 2)
-        cv2.polylines(canvas, list(lines), False, (255,), round(PEN * FINER) - 1)
-        tones = BLACK * (cv2.resize(canvas, (width, height), interpolation=cv2.INTER_AREA) > 127)
-        segments = vectorise(np.asarray(tones, np.uint8)).segments
+        ends = (pixels * FINER).astype(np.int32).reshape(-1, 2, 2)
+        cv2.polylines(canvas, list(ends), False, (255,), round(pen * FINER) - 1)
+        is_ink = cv2.resize(canvas, (width, height), interpolation=cv2.INTER_AREA) > 127
+        tracing = trace(Ink(is_ink * np.uint8(BLACK), Placement()))
+        segments, lines = tracing.graph.segments, tracing.lines
         if len(segments) < 2:  # all ran together, so the example's own strokes have to serve
-            segments = pixels.reshape(-1, 4).astype(np.float32)
-        grid = grid_of(segments)
-        lines, line_of = straight_lines(segments, grid)
-        super().__init__(segments, lines[line_of], grid)
+            segments = lines = pixels.reshape(-1, 4).astype(np.float32)
+        super().__init__(segments, lines, grid_of(segments))
         self.hull = hull_of(pixels)
+        self.detail = min(lengths(segments).sum() / lengths(pixels.reshape(-1, 4)).sum(), 1.0)
 
 
 class Figures:
@@ -124,11 +124,13 @@ class Figures:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._made: dict[int, Figure] = {}
+        self._made: dict[tuple[int, float], Figure] = {}
 
-    def sized(self, size: float) -> Figure:
+    def sized(self, size: float, bold: bool = False) -> Figure:
         """The figure whose diagonal is nearest to `size`."""
         step = round(SIZES_PER_OCTAVE * np.log2(min(max(size, FIGURE_SIZES[0]), FIGURE_SIZES[1])))
-        if step not in self._made:
-            self._made[step] = Figure(self.model, 2 ** (step / SIZES_PER_OCTAVE) / self.model.template.size)
-        return self._made[step]
+        key = step, BOLD_PEN if bold else PEN
+        if key not in self._made:
+            zoom = 2 ** (step / SIZES_PER_OCTAVE) / self.model.template.size
+            self._made[key] = Figure(self.model, zoom, key[1])
+        return self._made[key]

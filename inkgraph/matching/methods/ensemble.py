@@ -6,7 +6,8 @@ from inkgraph.matching.methods import dual_walks, hierarchy, ilp, product_graph,
 from inkgraph.matching.methods.windows import Verdict, Window
 
 OTHERS = product_graph.match, ilp.match, regions.match, hierarchy.match
-WORTH_ASKING = 0.6
+WORTH_ASKING = 0.52
+UNSECONDED = 0.7  # what is left of a vote too low for the others to be asked
 VOTERS = 4  # the lowest vote is dropped, as each graph has symbols that it describes badly
 
 
@@ -16,7 +17,7 @@ def match(window: Window) -> Verdict:
     if window.loose:
         return first
     if first.score < WORTH_ASKING:
-        return first._replace(score=first.score * WORTH_ASKING)
+        return first._replace(score=first.score * UNSECONDED)
     votes = sorted([first, *(other(window) for other in OTHERS)], key=lambda verdict: -verdict.score)
     score = float(np.mean([vote.score for vote in votes[:VOTERS]]))
     return votes[0]._replace(score=score, complete=all(vote.complete for vote in votes))

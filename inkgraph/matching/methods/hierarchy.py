@@ -103,7 +103,7 @@ def heaviest_clique(weights: Reals, conflicts: Flags) -> Rows:
     inverse = 0.5 / weights
     costs = conflicts * (inverse[:, None] + inverse) - np.diag(inverse)
     # At a minimum of x'Cx over the simplex, the nodes that survive are a clique (Bomze and others).
-    shares, chosen, is_barred = _replicate(costs), [], np.zeros(len(weights), bool)
+    shares, chosen, is_barred = _replicate(costs, weights / weights.sum()), [], np.zeros(len(weights), bool)
     for node in np.argsort(-shares, kind="stable").tolist():
         if not is_barred[node]:
             chosen.append(node)
@@ -112,9 +112,8 @@ def heaviest_clique(weights: Reals, conflicts: Flags) -> Rows:
 
 
 @jit
-def _replicate(costs: Reals) -> Reals:
-    count = len(costs)
-    shares, paid = np.full(count, 1 / count), np.empty(count)
+def _replicate(costs: Reals, shares: Reals) -> Reals:
+    count, paid = len(costs), np.empty(len(costs))
     for _ in range(GENERATIONS):
         mean = total = 0.0
         for i in range(count):

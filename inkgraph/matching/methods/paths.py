@@ -11,18 +11,20 @@ from inkgraph.matching.explanation import Pair
 from inkgraph.matching.methods.drawings import Drawing, Figures, Reals, Rows, lengths
 from inkgraph.matching.methods.path_keys import LANDMARKS, TABLES, keys_of, serialise
 from inkgraph.matching.methods.verifier import Findings, plausibility
-from inkgraph.matching.methods.windows import moved, scale_of
+from inkgraph.matching.methods.windows import Window, moved, scale_of
 
 Points = NDArray[np.complex128]
 
-SIZES = 48, 96, 192, 384  # of the figures whose paths are looked up
-SIZE_RANGE = 1.5  # each votes for sizes within this factor of its own, and the last for any larger
-PATHS = 160  # of each figure
-ALIKE = 75.0  # the greatest distance between the coded moments of two paths that match
+SIZES = 42, 58, 80, 110, 152, 210, 290  # of the figures whose paths are looked up
+SIZE_RANGE = 1.3  # each votes for sizes within this factor of its own, and the last for any larger
+PATHS = 110  # of each figure
+ALIKE = 60.0  # the greatest distance between the coded moments of two paths that match
 MISFIT = 1.5, 0.03  # how far their landmarks may be apart: pixels, plus a share of the path's spread
 CELL, ANGLES, SCALES = 0.16, 16, 3  # a cell's side over the symbol's size; cells to a turn and to an octave
 LEAST_VOTERS = 0.08  # the share of the paths that must vote for one cell to make a peak
 AGREEMENT = 2.0, 0.045  # how far a vote may move the symbol from a peak: pixels, plus a share of the size
+LEAST_SCORE = 0.27  # of a peak that is reported
+BALANCE = 2.5  # what it costs to hold too much or too little line
 SATURATION = 0.5  # the power of the share of the paths through a stroke that have voted
 
 
@@ -43,6 +45,7 @@ class Table(NamedTuple):
     path: Rows
     moments: NDArray[np.uint8]
     landmarks: Points
+    spread: Reals  # of the landmarks
     keys: NDArray[np.int64]  # all their keys, ascending
     rows: Rows  # the path that each of those is a key of
 
@@ -52,7 +55,9 @@ def table_of(records: NDArray[np.void]) -> Table:
     keys = keys_of(records[first]).ravel()
     order = np.argsort(keys, kind="stable")
     moments, landmarks = records["moments"][first], records["landmarks"][first].astype(complex)
-    return Table(path.astype(np.intp), moments, landmarks, keys[order], order // TABLES)
+    return Table(
+        path.astype(np.intp), moments, landmarks, landmarks.std(axis=1), keys[order], order // TABLES
+    )
 
 
 def pairs(page: Drawing, figures: Figures, pose: Reals) -> Iterator[Pair]:
@@ -65,9 +70,10 @@ class Voter:
     """The paths of an example at one size."""
 
     def __init__(self, figures: Figures, size: int) -> None:
+        self._figures = figures
         self._figure = figure = figures.sized(size)
         least = max(size / SIZE_RANGE, figures.model.template.smallest * figures.model.template.size)
-        self._scales = least / figure.size, (np.inf if size == SIZES[-1] else size * SIZE_RANGE / figure.size)
+        scales = least / figure.size, (1e6 if size == SIZES[-1] else size * SIZE_RANGE / figure.size)
         records, strokes, starts = serialise(figure.graph)
         self._to_figure = np.linalg.inv(figure.to_template)[:2]
         landmarks = records["landmarks"].astype(complex) - complex(*self._to_figure[:, 2])
@@ -75,10 +81,11 @@ class Voter:
         through[np.repeat(records["path"], np.diff(starts)), strokes] = 1
         chosen = _telling(through, lengths(figure.segments), np.minimum(landmarks.std(axis=1), 0.15 * size))
         self._landmarks, self._through = landmarks[chosen], through[chosen]
+        self._spreads = np.outer(self._landmarks.std(axis=1), scales)  # the least and most of a partner
         self._moments, self.keys = records["moments"][chosen], keys_of(records[chosen])
         self._lengths = lengths(figure.segments) * self._through.any(axis=0)
 
-    def find(self, table: Table) -> Findings:
+    def find(self, table: Table, page: Drawing) -> Findings:
         """The peaks of the votes of one page's paths."""
         votes = self._votes(table)
         peaks = _peaks(votes, self._figure.size, len(self.keys))
@@ -88,7 +95,16 @@ class Voter:
         axes = np.column_stack([turns, turns * np.where(votes.mirrored[peaks], -1j, 1j)])
         columns = np.column_stack([axes * self._to_figure[0, 0], centres])
         poses = np.stack([columns.real, columns.imag], axis=1)
-        return Findings(poses, found * plausibility(poses, np.abs(turns) * self._figure.size), True)
+        scores = found * plausibility(poses, self._figure)
+        poses, scores = poses[scores >= LEAST_SCORE], scores[scores >= LEAST_SCORE]
+        return Findings(poses, scores / (1 + np.array([self._imbalance(page, pose) for pose in poses])), True)
+
+    def _imbalance(self, page: Drawing, pose: Reals) -> float:
+        """How much more or less line the region holds than the example. Votes see no lone straight line."""
+        window = Window(page, self._figures, pose)
+        mine = moved(window.figure.segments, window.placing)
+        surplus = window.inside(page.segments[window.strokes]).sum() - window.inside(mine).sum()
+        return float(BALANCE * abs(surplus) / lengths(mine).sum())
 
     def pairs(self, page: Drawing, pose: Reals) -> Iterator[Pair]:
         """The paths that vote for a pose, less those that add no stroke to the ones before."""
@@ -109,8 +125,8 @@ class Voter:
     def _votes(self, table: Table) -> Votes:
         """In order of x."""
         spans = np.searchsorted(table.keys, np.stack([self.keys, self.keys + 1], axis=2))
-        pairs = _collisions(self._moments, table.moments, spans, table.rows)
-        centre, turn, weight = _fits(self._landmarks, table.landmarks, pairs, *self._scales)
+        pairs = _collisions(self._moments, self._spreads, table, spans)
+        centre, turn, weight = _fits(self._landmarks, table.landmarks, pairs)
         row, way = np.nonzero(weight)
         order = np.argsort(centre[row, way].real, kind="stable")
         row, way = row[order], way[order]
@@ -149,26 +165,24 @@ def _peaks(votes: Votes, size: float, paths: int) -> Rows:
 
 
 @jit
-def _collisions(mine: NDArray[np.uint8], theirs: NDArray[np.uint8], spans: Rows, rows: Rows) -> Rows:
-    """(c, 2) the paths that share a bucket and have like moments. A bucket is a span of `rows`."""
+def _collisions(mine: NDArray[np.uint8], spreads: Reals, page: Table, spans: Rows) -> Rows:
+    """(c, 2) the paths that share a bucket and are alike. A bucket is a span of the page's rows."""
     found, count = np.empty(((spans[:, :, 1] - spans[:, :, 0]).sum(), 2), np.intp), 0
-    last_met = np.full(len(theirs), -1)
+    last_met = np.full(len(page.path), -1)
     for i in range(len(mine)):
         for table in range(TABLES):
-            for k in rows[spans[i, table, 0] : spans[i, table, 1]]:
-                if last_met[k] != i:
+            for k in page.rows[spans[i, table, 0] : spans[i, table, 1]]:
+                if last_met[k] != i and spreads[i, 0] <= page.spread[k] <= spreads[i, 1]:
                     distance = 0.0
                     for moment in range(mine.shape[1]):
-                        distance += (float(mine[i, moment]) - float(theirs[k, moment])) ** 2
+                        distance += (float(mine[i, moment]) - float(page.moments[k, moment])) ** 2
                     found[count, 0], found[count, 1], last_met[k] = i, k, i
                     count += distance < ALIKE**2
     return found[:count]
 
 
 @jit
-def _fits(
-    mine: Points, theirs: Points, pairs: Rows, least: float, most: float
-) -> tuple[Points, Points, Reals]:
+def _fits(mine: Points, theirs: Points, pairs: Rows) -> tuple[Points, Points, Reals]:
     """The poses that lay each path on its partner, and their weights: both ways round, then mirrored."""
     centre, turn = np.zeros((len(pairs), 4), np.complex128), np.zeros((len(pairs), 4), np.complex128)
     weight = np.zeros((len(pairs), 4))
@@ -185,8 +199,6 @@ def _fits(
                 zz - (z_sum * z_sum.conjugate()).real / LANDMARKS,
                 ww - (w_sum * w_sum.conjugate()).real / LANDMARKS,
             )
-            if not least**2 * zz <= ww <= most**2 * zz:
-                break
             fitted = (product - w_sum * z_sum.conjugate() / LANDMARKS) / zz
             allowed = LANDMARKS * (MISFIT[0] + MISFIT[1] * np.sqrt(ww / LANDMARKS)) ** 2
             strain = (ww - (fitted.real**2 + fitted.imag**2) * zz) / allowed

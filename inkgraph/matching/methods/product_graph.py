@@ -7,7 +7,7 @@ import numpy as np
 from inkgraph.matching.methods.drawings import Reals, Rows
 from inkgraph.matching.methods.duals import Duals
 from inkgraph.matching.methods.product import Matching, Product, backtrackless_walks, spread
-from inkgraph.matching.methods.programs import WHOLE, Program
+from inkgraph.matching.methods.programs import Program
 from inkgraph.matching.methods.windows import Verdict, Window, score_of
 
 Walks = Callable[[int, Rows, Reals], Reals]
@@ -35,21 +35,23 @@ def select(product: Product, seconds: float, walks: Walks = backtrackless_walks)
     degree = spread(np.ones(count), product.edges, weights)
     context = similarity * walks(count, product.edges, weights * DISCOUNT / degree.max(initial=1))
     share = context / np.maximum(degree, 1)
-    program = Program(np.concatenate([context, weights * (share[tail] + share[head])]))
+    gains = np.concatenate([context, weights * (share[tail] + share[head])])
+    program = Program(gains)
     x, y = np.arange(count), count + np.arange(len(tail))
     for side, ends in enumerate((tail, head)):
         program.once(product.nodes[:, side], x)
         program.once(product.pairs[:, side], y)
         program.within(ends, y, ends, product.degrees[ends, side].astype(float))
     values, complete = program.relaxed(seconds)
-    nodes = _one_to_one(product.nodes, np.zeros(count) if values is None else values[:count], context)
+    earned = gains * (0 if values is None else values)
+    nodes = _one_to_one(product.nodes, earned[:count] + spread(np.ones(count), product.edges, earned[count:]))
     is_chosen = np.bincount(nodes, minlength=count) > 0
     return Matching(nodes, np.flatnonzero(is_chosen[tail] & is_chosen[head]), complete)
 
 
-def _one_to_one(pairs: Rows, values: Reals, context: Reals) -> Rows:
-    """Round a solution: take the pairs from the largest value down, while both their nodes are free."""
-    order = np.lexsort((-context, -values.round(6)))[: np.count_nonzero(values > WHOLE)]
+def _one_to_one(pairs: Rows, earned: Reals) -> Rows:
+    """Round a solution: take the pairs that earn most with their edges, while both their nodes are free."""
+    order = np.argsort(-earned, kind="stable")[: np.count_nonzero(earned > 0)]
     chosen, mine, theirs = [], set(), set()
     for row, (a, b) in zip(order.tolist(), pairs[order].tolist(), strict=True):
         if a not in mine and b not in theirs:

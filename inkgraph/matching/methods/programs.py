@@ -76,6 +76,8 @@ class Program:
         model.fill_model_from_sparse_data(np.zeros(count), np.ones(count), -self._gains, *bounds, matrix)
         for variable in range(count if whole else 0):
             model.set_var_integrality(variable, True)
+        if not whole:  # on small programs that takes longer than to solve them
+            solver.set_solver_specific_parameters("use_preprocessing: false, use_scaling: false")
         solver.set_time_limit_in_seconds(seconds)
         solver.solve(model)
         complete = solver.status() in (tools.SolveStatus.OPTIMAL, tools.SolveStatus.INFEASIBLE)

@@ -14,7 +14,7 @@ from inkgraph.matching.lookup import Lookup
 from inkgraph.matching.methods import Method, path_keys, paths, verifier
 from inkgraph.matching.methods.drawings import Drawing, Figures
 from inkgraph.matching.methods.verifier import Findings
-from inkgraph.matching.methods.windows import Matcher, Window
+from inkgraph.matching.methods.windows import Matcher
 from inkgraph.matching.pattern import Pattern
 from inkgraph.matching.poses import allowed
 from inkgraph.matching.ranking import Matches, distinct, together
@@ -23,15 +23,15 @@ from inkgraph.matching.template import Model
 from inkgraph.packing import PackedPage
 
 PAGES_AT_ONCE = 16
-LOWEST = 0.1
+LOWEST = 0.1  # score that is listed at all
 CONTRAST = {
-    "paths": 2.0,
-    "dual-walks": 3.0,
-    "product-graph": 1.3,
-    "regions": 1.7,
-    "hierarchy": 1.5,
-    "ilp": 1.6,
-    "ensemble": 1.6,
+    Method.PATHS: 1.4,
+    Method.DUAL_WALKS: 1.9,
+    Method.PRODUCT_GRAPH: 1.2,
+    Method.REGIONS: 1.7,
+    Method.HIERARCHY: 1.25,
+    Method.ILP: 1.35,
+    Method.ENSEMBLE: 1.45,
 }
 """Each matcher's score is raised to a power, so that one acceptance score serves them all."""
 
@@ -73,7 +73,7 @@ class MethodSearch(Search):
         drawing, figures, matrix = Drawing.of(page), Figures(model), pose.reshape(2, 3).astype(float)
         if self.method is Method.PATHS:
             return paths.pairs(drawing, figures, matrix)
-        return self._matcher()(Window(drawing, figures, matrix)).pairs
+        return verifier.best_reading(self._matcher(), drawing, figures, matrix).pairs
 
     def _matches(self, pattern: Pattern, id: int, model: int, found: Findings, least: float) -> Matches:
         if not found.complete and id not in self.unfinished:
@@ -117,7 +117,8 @@ class MethodSearch(Search):
         for ids in _batches(self.tables.pages(keys)):
             for id, data in self.tables.read(ids, keys).items():
                 table = paths.table_of(np.frombuffer(data, path_keys.RECORD))
-                yield from ((id, model, voter.find(table)) for model, voter in voters)
+                page = Drawing.of(self.cache.load(self.index, [id])[id][0])
+                yield from ((id, model, voter.find(table, page)) for model, voter in voters)
 
     def _hashed(self, id: int) -> dict[int, bytes]:
         graph = Drawing.of(self.cache.load(self.index, [id])[id][0]).graph

@@ -7,16 +7,20 @@ import numpy as np
 from inkgraph.graphs import Floats
 from inkgraph.grid import Grid, near
 from inkgraph.jit import jit
-from inkgraph.matching.methods.drawings import Drawing, Figures, Reals
-from inkgraph.matching.methods.windows import LOOSE, TOLERANCE, Matcher, Window, moved, scale_of
+from inkgraph.matching.methods.drawings import Drawing, Figure, Figures, Reals
+from inkgraph.matching.methods.windows import LOOSE, TOLERANCE, Matcher, Verdict, Window, moved, scale_of
 from inkgraph.matching.template import UX, UY, X, Y
 
 SPOTS = 64  # points of the example at which a region must have strokes
-LEAST_STOCK = 0.78  # the share of them that must find one
+LEAST_STOCK = 0.85  # the share of them that must find one
+LEAST_NEARNESS = 0.58  # their mean nearness to it, from 0 at the end of their reach to 1
 SAME = 0.07  # share of the size within which two poses show a matcher the same region
-WORTH_REFITTING = 0.35
+WORTH_REFITTING = 0.45  # the least score under a proposed pose
+REFITS = 2  # the second is for a pose that the first has moved far
 SETTLED = 0.75  # no other pose is tried on the very place of a match this good
 MOST_STROKES = 600  # in a figure or in a region. The matchers' work grows with the square of this or faster.
+BOLDER = 0.04  # a bolder figure is tried too if it loses this much more of the example's length
+DETAIL = 0.3  # the power of the share of that length which a figure keeps
 STRETCH = 0.6  # a stretch by e to this power costs a factor of e
 BLURRED = 12.0  # and so does having a size of this many pixels, where line width hides all detail
 
@@ -38,7 +42,7 @@ def stocked(page: Drawing, figures: Figures, poses: Floats) -> Reals:
     reach = LOOSE * (TOLERANCE[0] + TOLERANCE[1] * template.size * scale_of(matrices))
     share, nearness = _stock(page.segments, page.grid, spots, matrices, reach)
     order = np.argsort(-nearness, kind="stable")
-    return matrices[order[share[order] >= LEAST_STOCK]]
+    return matrices[order[(share[order] >= LEAST_STOCK) & (nearness[order] >= LEAST_NEARNESS)]]
 
 
 def verify(matcher: Matcher, page: Drawing, figures: Figures, poses: Reals) -> Findings:
@@ -64,27 +68,46 @@ def verify(matcher: Matcher, page: Drawing, figures: Figures, poses: Reals) -> F
 
 
 def _judge(matcher: Matcher, page: Drawing, figures: Figures, pose: Reals) -> tuple[Reals, float, bool]:
-    window = Window(page, figures, pose, loose=True)
-    if max(len(window.strokes), len(window.figure.segments)) > MOST_STROKES:
-        return pose, 0.0, False
-    rough = matcher(window)
-    if rough.score < WORTH_REFITTING:
-        return pose, 0.0, rough.complete
-    window = Window(page, figures, window.refitted(rough.anchors))
-    fine = matcher(window)
-    return (
-        window.pose,
-        fine.score * float(plausibility(window.pose, window.size)),
-        rough.complete and fine.complete,
-    )
+    for _ in range(REFITS):
+        window = Window(page, figures, pose, loose=True)
+        if max(len(window.strokes), len(window.figure.segments)) > MOST_STROKES:
+            return pose, 0.0, False
+        rough = matcher(window)
+        if rough.score < WORTH_REFITTING * window.figure.detail**2 or not rough.complete:
+            return pose, 0.0, rough.complete
+        pose = window.refitted(rough.anchors)
+        if np.abs(moved(figures.model.core, pose - window.pose)).max() < window.tolerance:
+            break
+    fine = best_reading(matcher, page, figures, pose)
+    return pose, fine.score, fine.complete
 
 
-def plausibility(poses: Reals, sizes: Reals | float) -> Reals:
-    """What is left of the score of (..., 2, 3) poses when the symbol is stretched or tiny."""
+def best_reading(matcher: Matcher, page: Drawing, figures: Figures, pose: Reals) -> Verdict:
+    """The verdict on a fitted pose. Lines of the example that almost touch may touch on the page."""
+    windows = [Window(page, figures, pose)]
+    if _has_bolder_reading(figures, windows[0]):
+        windows.append(Window(page, figures, pose, bold=True))
+    verdicts = [
+        (verdict := matcher(window))._replace(score=verdict.score * float(plausibility(pose, window.figure)))
+        for window in windows
+    ]
+    best = max(verdicts, key=lambda verdict: verdict.score)
+    return best._replace(complete=all(verdict.complete for verdict in verdicts))
+
+
+def _has_bolder_reading(figures: Figures, window: Window) -> bool:
+    return figures.sized(window.size, bold=True).detail < window.figure.detail - BOLDER
+
+
+def plausibility(poses: Reals, figure: Figure) -> Reals:
+    """What is left of the score of (..., 2, 3) poses when the symbol is stretched, tiny or blurred."""
     across, down = (poses[..., 0, axis] + 1j * poses[..., 1, axis] for axis in (0, 1))
     turned, mirrored = np.abs(across - 1j * down), np.abs(across + 1j * down)
     stretch = np.log((turned + mirrored) / np.maximum(np.abs(turned - mirrored), 1e-9))
-    return np.asarray(np.exp(-((stretch / STRETCH) ** 2) - (BLURRED / np.maximum(sizes, 1)) ** 2))
+    sizes = figure.size * figure.to_template[0, 0] * scale_of(poses)
+    return np.asarray(
+        figure.detail**DETAIL * np.exp(-((stretch / STRETCH) ** 2) - (BLURRED / np.maximum(sizes, 1)) ** 2)
+    )
 
 
 @jit
@@ -107,7 +130,7 @@ def _stock(segments: Floats, grid: Grid, spots: Reals, poses: Reals, reach: Real
                     best = min(best, (gap.real**2 + gap.imag**2) / r**2)
             misses += best == 1
             share[row] += (best < 1) / len(spots)
-            nearness[row] += 1 - np.sqrt(best)
+            nearness[row] += (1 - np.sqrt(best)) / len(spots)
             if misses > (1 - LEAST_STOCK) * len(spots):
                 break
     return share, nearness

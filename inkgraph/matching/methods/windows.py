@@ -62,11 +62,13 @@ def score_of(found: float, extra: float) -> float:
 class Window:
     """The example's figure laid on the page, and the strokes under it."""
 
-    def __init__(self, page: Drawing, figures: Figures, pose: Reals, loose: bool = False) -> None:
+    def __init__(
+        self, page: Drawing, figures: Figures, pose: Reals, loose: bool = False, bold: bool = False
+    ) -> None:
         self.page, self.pose, self.loose = page, pose, loose
         self.size = float(figures.model.template.size * scale_of(pose))
         self.tolerance = (TOLERANCE[0] + TOLERANCE[1] * self.size) * (LOOSE if loose else 1)
-        self.figure = figures.sized(self.size)
+        self.figure = figures.sized(self.size, bold)
         self.placing = pose @ self.figure.to_template
         is_mirrored = pose[0, 0] * pose[1, 1] < pose[0, 1] * pose[1, 0]
         self.hull = moved(self.figure.hull[::-1] if is_mirrored else self.figure.hull, self.placing)
