@@ -6,7 +6,19 @@ import sys
 
 import typer
 
-from inkgraph.commands import cypher, db, demo, discover, documents, evaluate, ingest, query, similar, words
+from inkgraph.commands import (
+    cypher,
+    db,
+    demo,
+    discover,
+    documents,
+    evaluate,
+    ingest,
+    query,
+    serve,
+    similar,
+    words,
+)
 from inkgraph.commands.options import FAILED
 from inkgraph.commands.output import note
 from inkgraph.errors import InkgraphError
@@ -40,6 +52,7 @@ app.command()(discover.discover)
 app.command()(evaluate.evaluate)
 app.command()(evaluate.recognize)
 app.command()(cypher.cypher)
+app.command()(serve.serve)
 app.add_typer(db.app, name="db")
 
 

@@ -130,7 +130,7 @@ class Library:
             hits=tuple(mark for mark in marks if mark.accepted),
             doubtful=tuple(mark for mark in marks if not mark.accepted and not mark.decision),
             complete=True,
-            rejected=tuple(mark for mark in marks if mark.decision is Verdict.REJECTED),
+            marks=tuple(marks),
             lapsed=tuple(lapsed),
         )
 

@@ -51,8 +51,8 @@ class Mark(Hit):
 class Review(Count):
     """A count with the decisions applied. `hits` are counted, and `doubtful` ones await a decision."""
 
-    rejected: tuple[Mark, ...] = ()
-    lapsed: tuple[Decision, ...] = ()  # not applied, because a revision changed the ink in their boxes
+    marks: tuple[Mark, ...]  # those two kinds and the rejected ones, by symbol and then by rank
+    lapsed: tuple[Decision, ...]  # not applied, because a revision changed the ink in their boxes
 
 
 def reviewed(symbol: Symbol, hits: Sequence[Hit], decisions: Iterable[Decision]) -> list[Mark]:

@@ -1,0 +1,1 @@
+"""The workbench: an HTTP service on `Archive`, and the page that uses it."""
