@@ -22,6 +22,10 @@ class StoredPage:
 class Index(Protocol):
     """Lookups by path key and by page."""
 
+    @property
+    def size(self) -> int:
+        """How many pages are searchable."""
+
     def counts(self, keys: Sequence[int]) -> dict[int, int]:
         """How many postings each key has. Keys with none are left out."""
 

@@ -1,11 +1,11 @@
 """The bytes in which a page's ink and strokes are stored."""
 
 import struct
-import zlib
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from isal import isal_zlib
 from numpy.typing import NDArray
 
 from inkgraph.graphs import Floats, Tracing
@@ -62,12 +62,12 @@ def packed_page(tracing: Tracing) -> PackedPage:
 def pack_page(page: PackedPage) -> bytes:
     """The stroke table, by columns, and the bitmap."""
     header = HEADER.pack(len(page.strokes), *page.bits.shape)
-    return zlib.compress(header + page.strokes.T.tobytes() + page.bits.tobytes(), 3)
+    return isal_zlib.compress(header + page.strokes.T.tobytes() + page.bits.tobytes())
 
 
 def unpack_page(data: bytes) -> PackedPage:
     """Make a stored page ready for verification."""
-    raw = zlib.decompress(data)
+    raw = isal_zlib.decompress(data, bufsize=16 * len(data))
     count, rows, row_bytes = HEADER.unpack_from(raw)
     strokes = np.frombuffer(raw, "<f4", count * COLUMNS, HEADER.size).reshape(COLUMNS, count).T.copy()
     bits = np.frombuffer(raw, np.uint8, offset=HEADER.size + strokes.nbytes).reshape(rows, row_bytes)

@@ -98,6 +98,10 @@ class Snapshot:
             )
         return document.page_ids[number - 1]
 
+    @property
+    def size(self) -> int:
+        return len(self.places)
+
     def counts(self, keys: Sequence[int]) -> dict[int, int]:
         """How many postings each key has in the whole archive, which is the cost of reading them."""
         return postings.counts(self._database, self.archive, keys)

@@ -1,7 +1,9 @@
 """From postings to candidate poses, without a look at any page.
 
-A posting proposes a pose if its sketch holds the bits that the example needs. Proposals that agree
-vote for each other, and a pose's *promise* grows with the share of the example's paths behind it.
+A posting *proposes* a pose if its sketch holds the bits that the example needs, and proposals that
+agree vote for each other. That gives each pose two figures. Its *promise* depends on its own page
+alone and decides whether it is verified. Its *surprise* says how rare such votes are in the whole
+archive and decides how soon.
 """
 
 from typing import NamedTuple
@@ -14,13 +16,17 @@ from inkgraph.jit import inlined, jit
 from inkgraph.keys import ANGLE_STEPS, RADIUS_STEPS, Sketches
 from inkgraph.matching.alignment import agree, scale_of
 from inkgraph.matching.pattern import Pattern
+from inkgraph.matching.probes import IDEAL, KNOWN, NEEDED, UNWANTED
 from inkgraph.matching.symmetry import canonical
+from inkgraph.matching.template import PATHS
 
 LEAST_FOUND = 0.8  # of the bits that the example needs
 UNEXPECTED = 0.2  # what a bit that the example lacks costs, against one that it needs
 LEAST_LIKENESS = 0.72
 RUNNER_UP = 0.05  # how much less alike than a path's best frame another may be
 AGREEMENT, DUPLICATE = 0.14, 0.03  # shares of the symbol's size within which poses vote together, or are one
+GRADES = 64  # of closeness
+ALL = (~np.uint64(0),) * 4
 VOTES = 0.5
 LEAST_PROMISE = 0.95
 
@@ -31,20 +37,25 @@ class Proposals(NamedTuple):
     page: Indices
     frame: Indices  # row in `Frames`
     pose: Floats  # (c, 6) affine map from the template to the page's working pixels
-    likeness: Floats  # of the sketches, up to 1
+    likeness: Floats  # up to 1; clutter lowers it little
+    closeness: Floats  # up to 1, for a clean copy
 
 
 class Candidates(NamedTuple):
-    """Poses of one model that are worth verifying, by page and then best first."""
+    """Poses of one model that are worth verifying, by page and then by promise."""
 
     page: Indices
     pose: Floats
     promise: Floats
+    surprise: Floats
 
     def on(self, page: int) -> Floats:
         """The poses on one page."""
         start, stop = np.searchsorted(self.page, np.array([page, page + 1], self.page.dtype))
         return self.pose[start:stop]
+
+    def take(self, rows: NDArray[np.integer] | NDArray[np.bool_]) -> "Candidates":
+        return Candidates(self.page[rows], self.pose[rows], self.promise[rows], self.surprise[rows])
 
 
 def propose(pattern: Pattern, postings: dict[int, NDArray[np.void]]) -> Proposals:
@@ -61,23 +72,47 @@ def propose(pattern: Pattern, postings: dict[int, NDArray[np.void]]) -> Proposal
 
 def joined(parts: list[Proposals]) -> Proposals:
     """All the rows of any number of parts."""
-    none = Proposals(np.zeros(0, "i4"), np.zeros(0, "i4"), np.zeros((0, 6), "f4"), np.zeros(0, "f4"))
+    integers, floats = np.zeros(0, np.int32), np.zeros(0, np.float32)
+    none = Proposals(integers, integers, floats.reshape(0, 6), floats, floats)
     return Proposals(*map(np.concatenate, zip(none, *parts, strict=True)))
+
+
+def shortlist(pattern: Pattern, proposals: Proposals, most: int) -> Proposals:
+    """No more than so many proposals: those that are rarest."""
+    if len(proposals.page) <= most:
+        return proposals
+    frames = pattern.probes.frames
+    rarity = _rarity((frames.model * PATHS + frames.path)[proposals.frame], proposals.closeness)
+    rows = np.sort(np.argpartition(-rarity, most)[:most])
+    return Proposals(*(column.take(rows, axis=0) for column in proposals))
 
 
 def elect(pattern: Pattern, model: int, proposals: Proposals, complete: bool) -> Candidates:
     """The candidates of one model. Votes can be demanded only if the proposals are `complete`."""
-    frames = pattern.probes.frames
+    frames, own = pattern.probes.frames, pattern.models[model]
     rows = np.flatnonzero(frames.model[proposals.frame] == model)
-    page, poses = proposals.page[rows], canonical(proposals.pose[rows], pattern.symmetries[model])
-    by_place = np.argsort(page * 65536.0 + poses[:, 2])
-    rows, page, poses = rows[by_place], page[by_place], poses[by_place]
-    path, paths = frames.path[proposals.frame[rows]], frames.path[frames.model == model].max() + 1
-    size = pattern.models[model].template.size
-    promise = _vote(page, poses, proposals.likeness[rows], path, paths, size)
+    poses = canonical(proposals.pose.take(rows, axis=0), pattern.symmetries[model])
+    by_place = np.argsort(proposals.page[rows] * 65536.0 + poses[:, 2])
+    rows, poses = rows[by_place], poses.take(by_place, axis=0)
+    page, path = proposals.page[rows], frames.path[proposals.frame[rows]]
+    rarity = _rarity(path, proposals.closeness[rows])
+    paths = len(own.paths.starts) - 1
+    promise, surprise = _vote(page, poses, proposals.likeness[rows], rarity, path, paths, own.template.size)
     rows = np.flatnonzero(promise > (LEAST_PROMISE if complete else LEAST_LIKENESS))
-    rows = rows[np.argsort(page[rows] * 4.0 - promise[rows], kind="stable")]
-    return Candidates(page[rows], poses[rows], promise[rows])
+    return Candidates(page, poses, promise, surprise).take(
+        rows[np.argsort(page[rows] * 4.0 - promise[rows], kind="stable")]
+    )
+
+
+def _rarity(path: Indices, closeness: Floats) -> Floats:
+    """The logarithm of one in how many of all proposals are this close and from this path."""
+    cell = path * GRADES + ((1 - closeness) * (GRADES - 1)).astype(np.int32)
+    as_close = (
+        np.bincount(cell, minlength=(path.max(initial=0) + 1) * GRADES).reshape(-1, GRADES).cumsum(axis=1)
+    )
+    return np.asarray(
+        np.log((len(path) + 1) / (as_close + 1)).astype(np.float32).ravel()[cell] * closeness**2
+    )
 
 
 @inlined
@@ -89,6 +124,14 @@ def _ones(word: np.uint64) -> int:
     return int(np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56)))
 
 
+@inlined
+def _shared(sketch: tuple[np.uint64, ...], sketches: Sketches, frame: int, kind: int) -> int:
+    shared = 0
+    for word in range(4):
+        shared += _ones(sketch[word] & sketches[frame, kind, word])
+    return shared
+
+
 @jit
 def _compare(
     records: NDArray[np.void],
@@ -98,33 +141,29 @@ def _compare(
     bias: Floats,
     least_code: Indices,
     sketches: Sketches,
-) -> tuple[Indices, Indices, Floats, Floats]:
-    needed, alike = np.zeros(len(frames), np.float32), np.empty(len(frames), np.float32)
-    for k in range(len(frames)):
-        for word in range(4):
-            needed[k] += _ones(sketches[frames[k], 0, word])
-    kept, best = [], np.zeros(64, np.float32)
+) -> tuple[Indices, Indices, Floats, Floats, Floats]:
+    """Of the frames of one path that a posting is like, only the likest are kept."""
+    needed = np.array([_shared(ALL, sketches, f, NEEDED) for f in frames], np.float32)
+    alike, best, kept = np.empty(len(frames), np.float32), np.zeros(PATHS, np.float32), []
     for row in range(len(records)):
-        sketch, any_alike = records[row]["sketch"], False
+        words, code, any_alike = records[row]["sketch"], records[row]["frame"][0], False
+        sketch = (words[0], words[1], words[2], words[3])
         for k, f in enumerate(frames):
-            found = unexpected = 0
-            for word in range(4):
-                found += _ones(sketch[word] & sketches[f, 0, word])
-            alike[k] = 0
-            if found >= LEAST_FOUND * needed[k] > 0 and records[row]["frame"][0] >= least_code[f]:
-                for word in range(4):
-                    unexpected += _ones(sketch[word] & sketches[f, 1, word])
-                alike[k], any_alike = (found - UNEXPECTED * unexpected) / needed[k] - bias[f], True
-                best[path[f]] = max(best[path[f]], alike[k])
+            found, alike[k] = _shared(sketch, sketches, f, NEEDED), 0
+            if found >= LEAST_FOUND * needed[k] > 0 and code >= least_code[f]:
+                alike[k] = (found - UNEXPECTED * _shared(sketch, sketches, f, UNWANTED)) / needed[k] - bias[f]
+                best[path[f]], any_alike = max(best[path[f]], alike[k]), True
         if any_alike:
             for k, f in enumerate(frames):
                 if alike[k] >= max(LEAST_LIKENESS, best[path[f]] - RUNNER_UP):
-                    kept.append((row, f, alike[k]))
+                    both = _shared(sketch, sketches, f, IDEAL)
+                    either = _shared(ALL, sketches, f, IDEAL) + _shared(sketch, sketches, f, KNOWN) - both
+                    kept.append((row, f, alike[k], both / either))
             for f in frames:
                 best[path[f]] = 0
     page, frame = np.empty(len(kept), np.int32), np.empty(len(kept), np.int32)
-    pose, likeness = np.empty((len(kept), 6), np.float32), np.empty(len(kept), np.float32)
-    for k, (row, f, worth) in enumerate(kept):
+    pose, figures = np.empty((len(kept), 6), np.float32), np.empty((2, len(kept)), np.float32)
+    for k, (row, f, likeness, closeness) in enumerate(kept):
         record = records[row]
         radius, angle = np.exp(record["frame"][0] / RADIUS_STEPS), record["frame"][1] / ANGLE_STEPS
         cos, sin = radius * np.cos(angle), radius * np.sin(angle)
@@ -133,27 +172,34 @@ def _compare(
             pose[k, 3 + column] = sin * to_frame[f, column] + cos * to_frame[f, 3 + column]
         pose[k, 2] += record["x"]
         pose[k, 5] += record["y"]
-        page[k], frame[k], likeness[k] = record["page"], f, worth
-    return page, frame, pose, likeness
+        page[k], frame[k], figures[0, k], figures[1, k] = record["page"], f, likeness, closeness
+    return page, frame, pose, figures[0], figures[1]
 
 
 @jit
-def _vote(page: Indices, poses: Floats, likeness: Floats, path: Indices, paths: int, size: float) -> Floats:
-    """Each proposal's promise, or 0 where a better one is the same. They come by page and then by x."""
-    promise = np.zeros(len(page), np.float32)
+def _vote(
+    page: Indices, poses: Floats, likeness: Floats, rarity: Floats, path: Indices, paths: int, size: float
+) -> tuple[Floats, Floats]:
+    """Each proposal's promise and surprise, or 0 where a better one is the same. They come by page and x."""
+    promise, surprise = np.zeros(len(page), np.float32), np.zeros(len(page), np.float32)
+    votes, pose = np.empty(PATHS, np.float32), np.empty(6, np.float32)
     for i in range(len(page)):
-        pose, voters, is_duplicate = poses[i], np.uint64(0), False
-        extent = size * scale_of(pose)
+        for column in range(6):
+            pose[column] = poses[i, column]
+        votes[:], extent, is_duplicate = -1, size * scale_of(pose), False
         for step in (-1, 1):
             k = i
             while (
                 0 <= k < len(page) and page[k] == page[i] and abs(poses[k, 2] - pose[2]) < AGREEMENT * extent
             ):
                 if agree(pose, poses, k, size, AGREEMENT * extent):
-                    voters |= np.uint64(1) << np.uint64(path[k])
+                    votes[path[k]] = max(votes[path[k]], rarity[k])
                     if (likeness[k], -path[k], k) > (likeness[i], -path[i], i):
                         is_duplicate |= agree(pose, poses, k, size, DUPLICATE * extent)
                 k += step
         if not is_duplicate:
-            promise[i] = likeness[i] + VOTES * np.sqrt(_ones(voters) / paths)
-    return promise
+            voters = cubes = 0.0
+            for vote in votes:
+                voters, cubes = voters + (vote >= 0), cubes + max(vote, 0) ** 3
+            promise[i], surprise[i] = likeness[i] + VOTES * np.sqrt(voters / paths), np.cbrt(cubes)
+    return promise, surprise

@@ -29,6 +29,10 @@ ROUND_ANGLES = 24
 CELL_SLACK = (0.14, 3.5, 0.48)  # in cells: at least, plus this over the radius in pixels, at most
 ORDER_SLACK = (0.06, 2.0)  # by how much a harmonic may be weaker than the strongest, likewise
 
+# A frame's sketches: the bits that a page must have, those that it should not, those that a clean
+# copy would have, and those of which the example knows anything.
+NEEDED, UNWANTED, IDEAL, KNOWN = range(4)
+
 _STEPS = np.array(
     [step for step in itertools.product((-1, 0, 1), repeat=6) if np.count_nonzero(step) < 5], np.float32
 )
@@ -42,7 +46,7 @@ class Frames(NamedTuple):
     to_frame: Floats  # (f, 6) affine map from the template to the unit frame
     bias: Floats  # what its view costs in likeness
     least_code: Indices  # the coded radius below which the model would be too small to make out
-    sketches: Sketches  # (f, 2, 4) bits that a page must have, and bits that it should not
+    sketches: Sketches  # (f, 4, 4)
 
 
 class Probes(NamedTuple):
@@ -51,7 +55,7 @@ class Probes(NamedTuple):
     frames: Frames
     keys: NDArray[np.int64]  # (k,) ascending, with repeats
     rows: Indices  # (k,) the frame that each key stands for
-    odds: Floats  # (k,) how likely it is that an occurrence is found by this key
+    odds: Floats  # (k,) how likely an occurrence is to be found by this key, times how much it tells
 
 
 def probes_of(models: Sequence[Model], symmetries: Sequence[Floats]) -> Probes:
@@ -92,6 +96,7 @@ def _view_probes(number: int, model: Model, view: Floats) -> Probes:
     strain = _strain(shapes)[path]
     row, step = np.nonzero(strain <= 1)
     odds = np.exp(-3 * strain[row, step]) / turns[row] * (0.15 if is_stretched else 1)
+    odds *= np.bitwise_count(frames.sketches[:, NEEDED]).sum(axis=1)[row] ** 2
     keys = hashed(shapes.cell[path[row]] + _STEPS[step], order[row])
     return Probes(frames, keys, row.astype(np.int32), odds.astype(np.float32))
 
@@ -123,14 +128,16 @@ def _strain(shapes: Shapes) -> Floats:
 
 @jit
 def _sketches(frames: Floats, strokes: Floats, needed: Indices, hull: Floats) -> Sketches:
-    sketches = np.zeros((len(frames), 2, 4), np.uint64)
+    sketches = np.zeros((len(frames), 4, 4), np.uint64)
     every = np.arange(len(strokes)).astype(np.int32)
     for f in range(len(frames)):
-        draw(sketches[f, 0], frames[f], strokes, needed, 0.0)
-        draw(sketches[f, 1], frames[f], strokes, every, 1.8)
+        draw(sketches[f, NEEDED], frames[f], strokes, needed, 0.0)
+        draw(sketches[f, UNWANTED], frames[f], strokes, every, 1.8)
+        draw(sketches[f, IDEAL], frames[f], strokes, every, 1.0)
         covered = _covered(frames[f], hull)
         for word in range(4):
-            sketches[f, 1, word] = covered & ~sketches[f, 1, word]
+            sketches[f, UNWANTED, word] = covered & ~sketches[f, UNWANTED, word]
+            sketches[f, KNOWN, word] = covered | sketches[f, IDEAL, word]
     return sketches
 
 

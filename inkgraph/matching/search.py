@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -21,10 +22,12 @@ from inkgraph.requests import Limits
 
 THREADS = min(os.cpu_count() or 1, 8)
 PAGES_AT_ONCE = 16
-BUDGETS = (100_000, 400_000)  # postings read for the best 20: at first, and if that finds too few
-FEW_PAGES = 128  # so few are all verified
-PATIENCE = 24  # and otherwise this many pages, plus k, may pass without a gain before the search stops
-GAIN = 0.01  # in the k-th score
+# How the search for the best 20 stops early. For a larger k the first two grow in proportion.
+BUDGETS = (120_000, 480_000)  # postings read: at first, and if that finds too few
+SHORTLIST = 8_000  # proposals kept of them
+FEW_PAGES = 128  # plus k: so few pages are searched whole
+PATIENCE = 12  # plus k: pages that may pass without a gain; twice as many while fewer than k are found
+GAIN = 0.015  # over the k-th score
 
 
 @dataclass(frozen=True)
@@ -39,37 +42,41 @@ class Search:
     def every(self, pattern: Pattern, least: float) -> Matches:
         """Every occurrence that scores at least `least`, best first."""
         candidates = Lookup(self.index, pattern).candidates()
-        batches = _batches(sorted(_pages_by_promise(candidates)))
+        batches = _batches(sorted(_pages_in_order(candidates)), PAGES_AT_ONCE)
         with ThreadPoolExecutor(THREADS) as pool:
-            parts = list(pool.map(lambda ids: self._verify(pattern, candidates, ids, least), batches))
-        return together(parts).best_first()
+            return together(
+                list(pool.map(partial(self._verify, pattern, candidates, least), batches))
+            ).best_first()
 
     def best(self, pattern: Pattern, k: int) -> tuple[Matches, bool]:
-        """At least the k best occurrences if there are so many, and whether every candidate was verified."""
-        lookup, found = Lookup(self.index, pattern), together([])
+        """The k + 1 best occurrences if there are so many, and whether every candidate was verified."""
+        lookup, growth, found = Lookup(self.index, pattern), max(1, k / 20), together([])
+        if self.index.size <= FEW_PAGES + k:
+            return self._first(pattern, lookup.candidates(), k, patience=np.inf), True
         for budget in BUDGETS:
-            candidates = lookup.candidates(budget * max(1, k / 20))
-            more, finished = self._most_promising(pattern, candidates, k)
+            candidates = lookup.candidates(budget * growth, int(SHORTLIST * growth))
+            more = self._first(pattern, candidates, k, PATIENCE + k)
             found = distinct(together([found, more]), pattern.models).best_first()
             if lookup.exhausted or _score_at(found, k) >= score.ACCEPTED:
                 break
-        return found, finished and lookup.exhausted
+        return found, False
 
-    def _most_promising(self, pattern: Pattern, candidates: list[Candidates], k: int) -> tuple[Matches, bool]:
-        pages = _pages_by_promise(candidates)
-        found, bar, idle = together([]), 0.0, 0
-        for ids in _batches(pages):
-            if idle >= PATIENCE + k and len(pages) > FEW_PAGES:
-                return found, False
-            # One more than k is kept, to tell whether the list was cut.
-            more = self._verify(pattern, candidates, ids, _score_at(found, k + 1))
-            found = together([found, more]).best_first().take(slice(k + 1))
-            idle = 0 if (more.score > max(bar + GAIN, score.ACCEPTED)).any() else idle + len(ids)
-            bar = _score_at(found, k)
-        return found, True
+    def _first(self, pattern: Pattern, candidates: list[Candidates], k: int, patience: float) -> Matches:
+        """Verify the most surprising pages first. The scores found so far prune the rest."""
+        found, idle = together([]), 0
+        with ThreadPoolExecutor(THREADS) as pool:
+            for ids in _batches(_pages_in_order(candidates), PAGES_AT_ONCE):
+                bar = _score_at(found, k)
+                if idle >= patience * (1 if bar >= score.ACCEPTED else 2):
+                    break
+                verify_some = partial(self._verify, pattern, candidates, _score_at(found, k + 1))
+                more = together(list(pool.map(verify_some, _batches(ids, -(-len(ids) // THREADS)))))
+                found = together([found, more]).best_first().take(slice(k + 1))
+                idle = 0 if (more.score > max(bar + GAIN, score.ACCEPTED)).any() else idle + len(ids)
+        return found
 
     def _verify(
-        self, pattern: Pattern, candidates: list[Candidates], ids: Sequence[int], least: float
+        self, pattern: Pattern, candidates: list[Candidates], least: float, ids: Sequence[int]
     ) -> Matches:
         weights, parts = score.weights(self.text), []
         for id, (page, placement) in self.cache.load(self.index, ids).items():
@@ -93,11 +100,11 @@ def _score_at(matches: Matches, rank: int) -> float:
     return float(matches.score[rank - 1]) if len(matches.page) >= rank else score.LOWEST
 
 
-def _pages_by_promise(candidates: list[Candidates]) -> list[int]:
+def _pages_in_order(candidates: list[Candidates]) -> list[int]:
     pages = np.concatenate([each.page for each in candidates])
-    pages = pages[np.argsort(-np.concatenate([each.promise for each in candidates]), kind="stable")]
+    pages = pages[np.argsort(-np.concatenate([each.surprise for each in candidates]), kind="stable")]
     return list(map(int, pages[np.sort(np.unique(pages, return_index=True)[1])]))
 
 
-def _batches(pages: list[int]) -> list[list[int]]:
-    return [pages[start : start + PAGES_AT_ONCE] for start in range(0, len(pages), PAGES_AT_ONCE)]
+def _batches(pages: list[int], size: int) -> list[list[int]]:
+    return [pages[start : start + size] for start in range(0, len(pages), size)]
