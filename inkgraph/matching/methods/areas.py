@@ -15,7 +15,7 @@ from inkgraph.jit import jit
 from inkgraph.matching.methods.drawings import BORDER, Figure, Reals
 
 SMALLEST = 14, 0.0006  # pixels, plus a share of the squared size
-SLIVER = 3.0, 0.025  # an open region is wider than this: pixels, plus a share of the size
+SLIVER = 2.0, 0.01  # an open region is wider than this: pixels, plus a share of the size
 LEAKING = 0.12  # an area with more than this share outside the hull is open, as is one at the border
 WALL = 7  # regions this many pixels apart, or fewer, are adjacent
 DIRECTIONS = np.exp(2j * np.pi * np.arange(12) / 12).view(float).reshape(-1, 2)

@@ -34,8 +34,8 @@ def select(product: Product, seconds: float, walks: Walks = backtrackless_walks)
     weights = similarity[tail] * np.exp(-product.edge_distance) * similarity[head]
     degree = spread(np.ones(count), product.edges, weights)
     context = similarity * walks(count, product.edges, weights * DISCOUNT / degree.max(initial=1))
-    share = context / np.maximum(degree, 1)
-    gains = np.concatenate([context, weights * (share[tail] + share[head])])
+    # The thesis divides an edge's gain by the degrees of its ends, which favours stray edges.
+    gains = np.concatenate([context, weights * (context[tail] + context[head])])
     program = Program(gains)
     x, y = np.arange(count), count + np.arange(len(tail))
     for side, ends in enumerate((tail, head)):

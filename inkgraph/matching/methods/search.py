@@ -26,12 +26,12 @@ PAGES_AT_ONCE = 16
 LOWEST = 0.1  # score that is listed at all
 CONTRAST = {
     Method.PATHS: 1.4,
-    Method.DUAL_WALKS: 1.9,
-    Method.PRODUCT_GRAPH: 1.2,
-    Method.REGIONS: 1.7,
+    Method.DUAL_WALKS: 2.1,
+    Method.PRODUCT_GRAPH: 1.4,
+    Method.REGIONS: 2.0,
     Method.HIERARCHY: 1.25,
     Method.ILP: 1.35,
-    Method.ENSEMBLE: 1.45,
+    Method.ENSEMBLE: 1.55,
 }
 """Each matcher's score is raised to a power, so that one acceptance score serves them all."""
 
