@@ -4,10 +4,10 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 .PHONY: demo test test-container check format lock
 
-demo: .venv/installed
+demo: .venv/installed .venv/compiled
 	$(BIN)/inkgraph demo
 
-test: .venv/installed-dev
+test: .venv/installed-dev .venv/compiled
 	$(BIN)/pytest
 
 # The same tests against Neo4j's own image. Needs Docker.
@@ -26,6 +26,11 @@ format: .venv/installed-dev
 # Rewrite the list of the managed server's jars. Needs Maven.
 lock: .venv/installed
 	$(BIN)/python scripts/lock_neo4j.py
+
+# Numba's cache does not notice a change to a function in another file that a loop calls.
+.venv/compiled: $(shell grep -rl --include='*.py' inkgraph.jit inkgraph) | .venv/pyvenv.cfg
+	find inkgraph -name '*.nb[ic]' -delete
+	touch $@
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Set PYTHON to Python 3.11 or later.")'

@@ -65,7 +65,7 @@ def dask_pool(address: str, time_limit: float) -> Iterator[Pool]:
     try:
         import distributed
     except ImportError as error:
-        raise InkgraphError("A scheduler needs Dask: pip install 'inkgraph[dask]'") from error
+        raise InkgraphError("A scheduler needs Dask: pip install distributed") from error
     try:
         client = distributed.Client(address, timeout=CONNECT_TIME, set_as_default=False)
     except (OSError, ValueError) as error:
