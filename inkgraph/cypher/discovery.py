@@ -18,7 +18,7 @@ Places = Mapping[int, Sequence[Place]]
 """The document and number of each copy of each page."""
 
 AT_ONCE = 5000
-_MEASURES = ("score", "angle", "scale", "mirrored", "tag")
+_MEASURES = ("score", "angle", "scale", "mirrored")
 
 _ARCHIVE = "MATCH (a:InkgraphArchive {name: $archive})"
 _SYMBOLS = f"{_ARCHIVE}-[:DISCOVERED]->(symbol:DiscoveredSymbol)"
@@ -124,7 +124,10 @@ def set_name(lease: Lease, id: int, name: str | None) -> None:
 def _occurrences(symbol: Symbol, places: Places) -> list[tuple[int, dict[str, Any]]]:
     """Copies of a document share its pages, so only the first copy's hits are stored."""
     return [
-        (hit.page_id, {"box": list(hit.box), **{name: getattr(hit, name) for name in _MEASURES}})
+        (
+            hit.page_id,
+            {"box": list(hit.box), "tag": hit.tag, **{name: getattr(hit, name) for name in _MEASURES}},
+        )
         for hit in symbol.occurrences
         if (hit.document, hit.page) == places[hit.page_id][0]
     ]
@@ -132,12 +135,23 @@ def _occurrences(symbol: Symbol, places: Places) -> list[tuple[int, dict[str, An
 
 def _hits(query: str, shown: list[tuple[Place, int, dict[str, Any]]]) -> tuple[Hit, ...]:
     shown.sort(key=lambda row: (-row[2]["score"], row[0], row[2]["box"]))
-    return tuple(
-        Hit(
-            query, rank, *place, **{"tag": None, **link, "box": tuple(link["box"])}, accepted=True, page_id=id
+    hits = []
+    for rank, ((document, number), id, link) in enumerate(shown, 1):
+        measures = {name: link[name] for name in _MEASURES}
+        hits.append(
+            Hit(
+                query,
+                rank,
+                document,
+                number,
+                tuple(link["box"]),
+                accepted=True,
+                tag=link.get("tag"),
+                page_id=id,
+                **measures,
+            )
         )
-        for rank, (place, id, link) in enumerate(shown, 1)
-    )
+    return tuple(hits)
 
 
 def _rules(rules: Sequence[Rule], places: Places) -> Iterator[dict[str, Any]]:

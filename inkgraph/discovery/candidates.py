@@ -116,9 +116,10 @@ class Grower:
 
     def _grown(self, shapes: Shapes, seed: Seed) -> Candidate | None:
         """What loses its occurrences as it grows, or never stops, has run into its neighbours."""
-        first = candidate = self._tried(self._first_picture(shapes, seed))
+        first = self._tried(self._first_picture(shapes, seed))
         if not first or self._is_letter(first):
             return None
+        candidate = first
         for _ in range(ROUNDS):
             rows = self._witnesses(candidate, shapes, seed)
             larger = self._tried(self._redrawn(candidate, rows, grow=True))

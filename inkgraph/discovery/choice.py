@@ -79,7 +79,7 @@ def _covered(candidate: Candidate, other: Candidate) -> NDArray[np.bool_]:
     for flags, row in zip(covered, rows, strict=False):
         box = candidate.boxes[row]
         meets = (other.boxes[:, :2] < box[2:]).all(axis=1) & (other.boxes[:, 2:] > box[:2]).all(axis=1)
-        for match in np.flatnonzero(meets & (other.matches.page == candidate.matches.page[row])):
+        for match in np.flatnonzero(meets & (other.matches.page == candidate.matches.page[row])).tolist():
             flags |= other.inks(match, candidate.points(row))
     return covered
 

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.graphs import Floats
+from inkgraph.graphs import Floats, Indices
 from inkgraph.matching.roles import hull_of
 from inkgraph.packing import PackedPage
 
@@ -58,6 +58,12 @@ def consensus(views: Sequence[View], core: Floats, symmetries: Floats, grow: boo
     body = _filled((core + half) / grid[0, 0], (CELLS, CELLS), 2) > 0
     best = _cleanest(poses, inks, near, common, body)
 
+    letters = [
+        _drawn(view.letters, pose @ grid, (CELLS, CELLS)) & body
+        for view, pose in zip(views, poses, strict=True)
+    ]
+    if np.mean([each.any() for each in letters]) > 0.5:  # it holds a text that changes: keep one as a sample
+        common |= letters[best] > 0
     return _picture(views[best]._replace(pose=poses[best]), core, common & (body | grow), poses[best] @ grid)
 
 
@@ -95,18 +101,19 @@ def _aligned(views: Sequence[View], grid: Affine, symmetries: Floats) -> tuple[l
 
 
 def _cleanest(poses: list[Affine], inks: Pixels, near: Pixels, common: NDArray, body: NDArray) -> int:
-    """Of the larger half of the views, the one that lacks least and has least drawn across it."""
+    """Of the larger half of the views, the one that lacks least and has least drawn across or against it."""
     scales = np.array([_scale(pose) for pose in poses])
     lacking = (near[:, common] == 0).sum(axis=1) / max(common.sum(), 1)
-    crossed = inks[:, body & ~common].sum(axis=1) / np.maximum(inks[:, body].sum(axis=1), 1)
+    around = body | (_widened(common.astype(np.uint8), 3) > 0)
+    crossed = inks[:, around & ~common].sum(axis=1) / np.maximum(inks[:, body].sum(axis=1), 1)
     tilted = np.array([abs(np.sin(2 * np.arctan2(pose[1, 0], pose[0, 0]))) > 0.1 for pose in poses])
     return int(np.argmin(lacking + 2 * crossed + 0.03 * tilted + (scales < 0.95 * np.median(scales))))
 
 
 def _belonging(kept: Pixels, ink: Pixels, hull: Floats, length: float) -> NDArray[np.bool_]:
     """The pieces near the body that are large, or else whole. The rest agree by chance."""
-    count, piece, stats, _ = cv2.connectedComponentsWithStats((kept > 64).astype(np.uint8))
-    _, source, sources, _ = cv2.connectedComponentsWithStats((ink > 64).astype(np.uint8))
+    (piece, stats), (source, sources) = _pieces(kept), _pieces(ink)
+    count = len(stats)
     whole = np.zeros(count)
     whole[piece] = sources[source, cv2.CC_STAT_AREA]
     is_large, is_whole = np.hypot(stats[:, 2], stats[:, 3]) > 0.4 * length, stats[:, 4] > 0.8 * whole
@@ -115,17 +122,33 @@ def _belonging(kept: Pixels, ink: Pixels, hull: Floats, length: float) -> NDArra
     return _widened(belongs[piece].astype(np.uint8), 1) > 0
 
 
+def _pieces(ink: Pixels) -> tuple[Indices, Indices]:
+    """The piece of each pixel, and the x, y, width, height and area of each piece."""
+    _, piece, stats, _ = cv2.connectedComponentsWithStats((ink > 64).astype(np.uint8))
+    return np.asarray(piece, np.int32), np.asarray(stats, np.int32)
+
+
 def _cropped(kept: Pixels, ink: Pixels) -> Pixels | None:
     """With a margin, except where a line was cut: a line that leaves the picture is read as a lead."""
     x, y, width, height = cv2.boundingRect((kept > 127).astype(np.uint8))
     if min(width, height) <= MARGIN:
         return None
-    picture = kept[y : y + height, x : x + width]
-    around = np.pad(ink, 3, "edge")[y : y + height + 6, x : x + width + 6]
-    sides = [(picture[end], around[end, 3:-3]) for end in (0, -1)]
-    sides += [(picture[:, end], around[3:-3, end]) for end in (0, -1)]
-    margins = [0 if 0 < np.count_nonzero(np.minimum(*side) > 127) < WALL else MARGIN for side in sides]
-    return 255 - np.pad(picture, np.reshape(margins, (2, 2)))
+    picture, around = (
+        kept[y : y + height, x : x + width],
+        np.pad(ink, 3, "edge")[y : y + height + 6, x : x + width + 6],
+    )
+    sides = [(np.rot90(picture, turn)[0], np.rot90(around, turn)[0, 3:-3]) for turn in range(4)]
+    for edge, beyond in sides:
+        is_cut = 0 < np.count_nonzero(np.minimum(edge, beyond) > 127) < WALL
+        picture = np.rot90(_shortened(picture) if is_cut else np.pad(picture, ((MARGIN, 0), (0, 0))))
+    return np.ascontiguousarray(255 - picture)
+
+
+def _shortened(picture: Pixels) -> Pixels:
+    """With the lead at its top no longer than befits its width. Symbols on long pipes all have long leads."""
+    inked = picture > 127
+    lead = int(np.argmax(inked.sum(axis=1) > 2 * inked[:3].sum(axis=1).max()))
+    return picture[max(lead - int(REACH * inked.any(axis=0).sum()), 0) :]
 
 
 def _walls(ink: Pixels) -> Pixels:
@@ -141,7 +164,7 @@ def _is_walled(ink: Pixels, walls: Pixels) -> bool:
 
 def _drawn(segments: Floats, to_page: Affine, size: Pair) -> Pixels:
     ends = _mapped(segments.reshape(-1, 2, 2), np.linalg.inv(to_page))
-    ends = ends[((ends > 0) & (ends < size)).all(axis=2).any(axis=1)]
+    ends = ends[np.any(np.all((ends > 0) & (ends < size), axis=2), axis=1)]
     return np.asarray(cv2.polylines(_blank(size), list(ends.astype(np.int32)), False, (1,), 7), np.uint8)
 
 
@@ -212,5 +235,5 @@ def _tilt(page: PackedPage, hull: NDArray) -> float:
     return float(angles[np.argmax(votes * (4 + np.cos(4 * angles)))])
 
 
-def _mapped(points: NDArray, matrix: Affine) -> NDArray[np.float64]:
+def _mapped(points: NDArray, matrix: NDArray[np.floating]) -> NDArray[np.float64]:
     return points @ matrix[:2, :2].T + matrix[:2, 2]

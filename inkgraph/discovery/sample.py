@@ -37,6 +37,10 @@ class Sample:
             self.graphs[stored.id] = shape_graph(page, texts.reshape(-1, 4))
         return len(page.strokes)
 
+    @property
+    def size(self) -> int:
+        return len(self.packed)
+
     def counts(self, keys: Sequence[int]) -> dict[int, int]:
         return {key: len(records) for key, records in self.postings(keys).items()}
 
