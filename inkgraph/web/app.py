@@ -13,7 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from inkgraph.errors import InkgraphError
-from inkgraph.web import explore, pages, symbols
+from inkgraph.web import discovery, explore, likeness, pages, symbols
 from inkgraph.web.guard import Guard
 from inkgraph.web.workbench import Workbench
 
@@ -36,7 +36,7 @@ def create_app(archive: str, token: str | None = None) -> FastAPI:
         title="inkgraph", version=version("inkgraph"), docs_url=None, redoc_url=None, lifespan=lifespan
     )
     app.state.workbench = workbench
-    for module in (pages, symbols, explore):
+    for module in (pages, symbols, likeness, discovery, explore):
         app.include_router(module.router, prefix="/api")
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     app.exception_handler(InkgraphError)(_refused)

@@ -44,17 +44,23 @@ class Picture(BaseModel):
     """An image, PDF, DXF or SVG file. Those that the service returns are PNG, and can be sent back."""
 
     data: str = Field(description="The file, in base64.")
-    name: str = Field("example.png", max_length=255, description="Its ending tells the format.")
-    pixel: float | None = Field(None, gt=1e-12, lt=1e12, description="A pixel's size in the source's units.")
-    units: str = Field("px", max_length=20)
-    key: str = Field("", description="What the `crop` of a page takes as `example`.")
+    name: str = Field(default="example.png", max_length=255, description="Its ending tells the format.")
+    pixel: float | None = Field(
+        default=None, gt=1e-12, lt=1e12, description="A pixel's size in the source's units."
+    )
+    units: str = Field(default="px", max_length=20)
+    key: str = Field(default="", description="What the `crop` of a page takes as `example`.")
 
     @classmethod
     def of(cls, sheet: Sheet, bench: Workbench) -> Self:
         data = png(sheet.pixels)
         bench.remember(key := sha256(data).hexdigest()[:20], sheet.pixels)
         pixel = abs(sheet.placement.sx * sheet.placement.sy) ** 0.5
-        return cls(data=b64encode(data).decode(), name="example.png", pixel=pixel, units=sheet.units, key=key)
+        return cls(data=b64encode(data).decode(), pixel=pixel, units=sheet.units, key=key)
+
+    @classmethod
+    def of_png(cls, data: bytes) -> Self:
+        return cls(data=b64encode(data).decode())
 
     def sheet(self, bench: Workbench) -> Sheet:
         with self.file() as file, bench.files:

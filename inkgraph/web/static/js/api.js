@@ -8,12 +8,20 @@ export class Unreachable extends Error {}
 
 export async function send(method, path, { query, body, signal } = {}) {
   const address = `api/${path}${query ? `?${new URLSearchParams(query)}` : ""}`;
-  const options = { method, signal, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  const options = {
+    method,
+    signal,
+    body: JSON.stringify(body),
+    headers: { "Content-Type": "application/json" },
+  };
   const response = await fetch(address, options).catch((error) => {
     throw signal?.aborted ? error : new Error("The workbench is not answering. Is `inkgraph serve` running?");
   });
   if (response.ok) return response;
-  const detail = await response.json().then((error) => error.detail, () => response.statusText);
+  const detail = await response.json().then(
+    (error) => error.detail,
+    () => response.statusText,
+  );
   if (response.status !== 503) throw new Error(detail);
   showStoppedDatabase(detail);
   throw new Unreachable(detail);
@@ -48,7 +56,10 @@ export const pictureUrl = (picture) => `data:image/png;base64,${picture.data}`;
 function showStoppedDatabase(detail) {
   async function reconnect({ target }) {
     Object.assign(target, { disabled: true, textContent: "Starting…" });
-    await send("POST", "reconnect").then(() => location.reload(), (error) => showStoppedDatabase(error.message));
+    await send("POST", "reconnect").then(
+      () => location.reload(),
+      (error) => showStoppedDatabase(error.message),
+    );
   }
   screen(
     "The database is not answering",

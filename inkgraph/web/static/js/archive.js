@@ -39,6 +39,10 @@ export function pageUrl(sheet, path, query = {}) {
 }
 
 export function cropUrl(hit, example) {
-  const { box: [x0, y0, x1, y1], angle = 0, mirrored = false } = hit;
+  const {
+    box: [x0, y0, x1, y1],
+    angle = 0,
+    mirrored = false,
+  } = hit;
   return pageUrl(sheetAt(hit), "crop", { x0, y0, x1, y1, angle, mirrored, example: example?.key ?? "" });
 }

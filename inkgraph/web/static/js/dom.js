@@ -25,7 +25,11 @@ export function segments(choices, chosen, choose) {
 
 /** A table row that works as a link. */
 export function linkRow(open, ...cells) {
-  return h("tr", { tabIndex: 0, onclick: open, onkeydown: (event) => event.key === "Enter" && open() }, ...cells);
+  return h(
+    "tr",
+    { tabIndex: 0, onclick: open, onkeydown: (event) => event.key === "Enter" && open() },
+    ...cells,
+  );
 }
 
 export function toast(message) {

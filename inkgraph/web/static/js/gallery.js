@@ -89,12 +89,21 @@ export class Gallery {
   #card(hit, image) {
     const { name } = sheetAt(hit);
     const score = hit.state === "added" ? "" : hit.score?.toFixed(2);
-    const title = [name, hit.tag, hit.angle && `turned ${Math.round(hit.angle)}°`, hit.mirrored && "mirrored"];
+    const title = [
+      name,
+      hit.tag,
+      hit.angle && `turned ${Math.round(hit.angle)}°`,
+      hit.mirrored && "mirrored",
+    ];
     const card = h(
       ".card",
       { role: "option", ariaSelected: hit === this.selected, title: title.filter(Boolean).join(", ") },
       image,
-      h("div", h(".row", h("b", score), h("span.clipped", STATE_WORDS[hit.state] ?? hit.tag)), h(".clipped.quiet", name)),
+      h(
+        "div",
+        h(".row", h("b", score), h("span.clipped", STATE_WORDS[hit.state] ?? hit.tag)),
+        h(".clipped.quiet", name),
+      ),
       h("menu", { onclick: (event) => event.stopPropagation() }, this.actionsOf(hit)),
     );
     card.dataset.state = hit.state;

@@ -39,5 +39,6 @@ export function unusedName() {
 }
 
 /** counted, doubtful, accepted, rejected or added. */
-export const stateOf = (mark, threshold) => mark.decision ?? (mark.score >= threshold ? "counted" : "doubtful");
+export const stateOf = (mark, threshold) =>
+  mark.decision ?? (mark.score >= threshold ? "counted" : "doubtful");
 export const counts = ({ state }) => state !== "doubtful" && state !== "rejected";

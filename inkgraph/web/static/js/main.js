@@ -7,7 +7,10 @@ import { loadSymbols } from "./library.js";
 import { stage } from "./stage.js";
 import { CountsView } from "./views/counts.js";
 import { CypherView } from "./views/cypher.js";
+import { DiscoverView } from "./views/discover.js";
 import { SearchView } from "./views/search.js";
+import { SimilarView } from "./views/similar.js";
+import { WordsView } from "./views/words.js";
 
 const STAGE_KEYS = {
   " ": () => stage.holdPan(true),
@@ -22,11 +25,21 @@ function start() {
     serve(search);
     search.open(symbol);
   };
-  const views = [search, new CountsView(review), new CypherView()];
+  const views = [
+    search,
+    new CountsView(review),
+    new DiscoverView(review),
+    new WordsView(),
+    new SimilarView(),
+    new CypherView(),
+  ];
 
   function serve(view) {
     const titles = Object.fromEntries(views.map(({ title }) => [title, title]));
-    fill($("views"), segments(titles, view.title, (title) => serve(views.find((each) => each.title === title))));
+    fill(
+      $("views"),
+      segments(titles, view.title, (title) => serve(views.find((each) => each.title === title))),
+    );
     stage.serve(view);
   }
 
@@ -69,7 +82,8 @@ function showEmpty(reason) {
 
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
-  if (event.reason.name !== "AbortError" && !(event.reason instanceof Unreachable)) toast(event.reason.message);
+  if (event.reason.name !== "AbortError" && !(event.reason instanceof Unreachable))
+    toast(event.reason.message);
 });
 
 try {

@@ -42,8 +42,13 @@ export class Rail {
 
   #list() {
     const wanted = $("sheet-filter").value.toLowerCase();
-    const sheets = archive.sheets.filter((sheet) => `${sheet.document} ${sheet.name}`.toLowerCase().includes(wanted));
-    fill($("sheets"), sheets.slice(0, this.#limit).map((sheet) => this.#buttons.get(sheet) ?? this.#button(sheet)));
+    const sheets = archive.sheets.filter((sheet) =>
+      `${sheet.document} ${sheet.name}`.toLowerCase().includes(wanted),
+    );
+    fill(
+      $("sheets"),
+      sheets.slice(0, this.#limit).map((sheet) => this.#buttons.get(sheet) ?? this.#button(sheet)),
+    );
   }
 
   #button(sheet) {

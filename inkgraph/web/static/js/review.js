@@ -77,7 +77,10 @@ export class Review {
     }
     mark.decision = verdict;
     const kept = this.name ?? this.keep(unusedName());
-    const stored = write("PUT", "decisions", { query: { name: this.name }, body: { ...boxOf(mark), verdict } });
+    const stored = write("PUT", "decisions", {
+      query: { name: this.name },
+      body: { ...boxOf(mark), verdict },
+    });
     this.#changed();
     await Promise.all([kept, stored]).catch((error) => {
       this.search(); // so that nothing is shown as decided that is not
@@ -87,7 +90,9 @@ export class Review {
 
   /** Count a box that was drawn by hand, and return its mark. If a hit is there, that is accepted. */
   add(place) {
-    const known = this.marks.find((mark) => isOn(mark, place) && overlap(mark.box, place.box) >= SAME_OCCURRENCE);
+    const known = this.marks.find(
+      (mark) => isOn(mark, place) && overlap(mark.box, place.box) >= SAME_OCCURRENCE,
+    );
     const mark = known ?? { ...place, score: 1 };
     if (!known) this.marks.push(mark);
     this.decide(mark, known ? "accepted" : "added");

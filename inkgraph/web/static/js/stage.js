@@ -31,7 +31,8 @@ class Stage {
     this.rail = new Rail((sheet) => this.show(sheet));
     this.viewer = new Viewer($("viewer"), {
       isDrawing: () => this.#tool !== "pan" && !this.#panning,
-      onBox: (box) => this.view.onBox({ document: this.sheet.document, page: this.sheet.page, box }, this.#tool),
+      onBox: (box) =>
+        this.view.onBox({ document: this.sheet.document, page: this.sheet.page, box }, this.#tool),
       onClick: (point) => this.#pick(point),
       onMove: () => this.#paint(),
     });
@@ -54,7 +55,10 @@ class Stage {
 
   use(tool) {
     this.#tool = tool;
-    fill($("tools"), segments({ ...this.view.tools, pan: "Pan" }, tool, (chosen) => this.use(chosen)));
+    fill(
+      $("tools"),
+      segments({ ...this.view.tools, pan: "Pan" }, tool, (chosen) => this.use(chosen)),
+    ).hidden = !this.view.tools;
     this.holdPan(false);
   }
 
@@ -123,7 +127,11 @@ class Stage {
   #paint() {
     const own = this.sheet && this.view.figure?.(this.sheet);
     const figures = { ...this.#graph, ...(own && { own }) };
-    paint($("overlay"), this.viewer.projection(), { marks: this.#marks, figures, dragged: this.viewer.dragged });
+    paint($("overlay"), this.viewer.projection(), {
+      marks: this.#marks,
+      figures,
+      dragged: this.viewer.dragged,
+    });
   }
 }
 

@@ -11,12 +11,23 @@ export class Threshold {
 
   /** `onMove(score)` is called during a drag, and `onSet(score)` at its end. */
   constructor(onMove, onSet) {
-    const range = { type: "range", min: archive.doubtful, max: 1, step: STEP, ariaLabel: "Least score that counts" };
+    const range = {
+      type: "range",
+      min: archive.doubtful,
+      max: 1,
+      step: STEP,
+      ariaLabel: "Least score that counts",
+    };
     this.slider = h("input", range);
     this.slider.oninput = () => onMove(this.slider.valueAsNumber);
     this.slider.onchange = () => onSet(this.slider.valueAsNumber);
     this.slider.onpointerup = () => this.slider.blur(); // gives the arrow keys back to the gallery
-    const ends = h(".row", h("span", `${archive.doubtful.toFixed(2)} doubtful`), this.#label, h("span", "sure 1.00"));
+    const ends = h(
+      ".row",
+      h("span", `${archive.doubtful.toFixed(2)} doubtful`),
+      this.#label,
+      h("span", "sure 1.00"),
+    );
     this.element = h(".stack.threshold", this.#bars, this.slider, ends);
   }
 

@@ -68,14 +68,21 @@ export class Viewer {
     const { viewport } = this.osd;
     const centre = viewport.pointFromPixel(new OpenSeadragon.Point((x0 + x1) / 2, (y0 + y1) / 2), true);
     const zoom = (viewport.getZoom(true) * width) / (size * (1 + 2 * FOCUS_MARGIN));
-    viewport.zoomTo(Math.min(Math.max(zoom, viewport.getHomeZoom()), viewport.getMaxZoom()), null, immediately);
+    viewport.zoomTo(
+      Math.min(Math.max(zoom, viewport.getHomeZoom()), viewport.getMaxZoom()),
+      null,
+      immediately,
+    );
     viewport.panTo(centre, immediately).applyConstraints(immediately);
   }
 
   /** A function from the source's units to the screen as it is now, or null while no sheet is open. */
   projection() {
     if (!this.#layout) return null;
-    const { placement: { sx, sy, x0, y0 }, size: [width] } = this.#layout;
+    const {
+      placement: { sx, sy, x0, y0 },
+      size: [width],
+    } = this.#layout;
     const pixel = (x) => this.osd.viewport.pixelFromPoint(new OpenSeadragon.Point(x, 0), true);
     const origin = pixel(0);
     const zoom = (pixel(1).x - origin.x) / width;
@@ -88,7 +95,10 @@ export class Viewer {
   }
 
   #toSource(position) {
-    const { placement: { sx, sy, x0, y0 }, size: [width] } = this.#layout;
+    const {
+      placement: { sx, sy, x0, y0 },
+      size: [width],
+    } = this.#layout;
     const { x, y } = this.osd.viewport.pointFromPixel(position, true);
     return [x0 + sx * x * width, y0 + sy * y * width];
   }

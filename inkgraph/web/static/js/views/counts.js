@@ -26,10 +26,12 @@ export class CountsView {
     await loadSymbols();
     const { marks } = await count(signal);
     const symbols = new Map(library.symbols.map((symbol) => [symbol.name, symbol]));
-    this.#marks = marks.filter(({ decision }) => decision !== "rejected").map((mark) => {
-      const { threshold, colour } = symbols.get(mark.query);
-      return { ...mark, state: stateOf(mark, threshold), colour };
-    });
+    this.#marks = marks
+      .filter(({ decision }) => decision !== "rejected")
+      .map((mark) => {
+        const { threshold, colour } = symbols.get(mark.query);
+        return { ...mark, state: stateOf(mark, threshold), colour };
+      });
     this.#render();
     stage.refresh();
   }
@@ -40,7 +42,10 @@ export class CountsView {
 
   #render() {
     if (!library.symbols.length) {
-      return fill(this.panel, invitation("Nothing to count yet", "Search for a symbol and keep it. Its totals appear here."));
+      return fill(
+        this.panel,
+        invitation("Nothing to count yet", "Search for a symbol and keep it. Its totals appear here."),
+      );
     }
     const buttons = Object.entries(EXPORTS).map(([format, label]) =>
       h("button", { onclick: ({ target }) => download(format, target) }, label),
@@ -66,7 +71,12 @@ export class CountsView {
     const bySheet = Map.groupBy(this.#marks, sheetAt);
     const rows = archive.sheets.flatMap((sheet) =>
       [...Map.groupBy(bySheet.get(sheet) ?? [], ({ query }) => query)].map(([name, marks], index) =>
-        linkRow(() => stage.show(sheet), h("td", index ? "" : sheet.name), h("td", swatch(marks[0]), name), tally(marks)),
+        linkRow(
+          () => stage.show(sheet),
+          h("td", index ? "" : sheet.name),
+          h("td", swatch(marks[0]), name),
+          tally(marks),
+        ),
       ),
     );
     return h("table", heading("Sheet", "Symbol"), rows);
@@ -74,7 +84,13 @@ export class CountsView {
 }
 
 const swatch = ({ colour }) => h("span.swatch", { style: `background: ${colour}` });
-const heading = (...names) => h("tr", names.map((name) => h("th", name)), h("th.number", "Count"), h("th.number", "Doubtful"));
+const heading = (...names) =>
+  h(
+    "tr",
+    names.map((name) => h("th", name)),
+    h("th.number", "Count"),
+    h("th.number", "Doubtful"),
+  );
 
 function tally(marks = []) {
   const counted = marks.filter(counts).length;

@@ -29,7 +29,13 @@ export class CypherView {
   title = "Cypher";
   #figures = {};
   #running = latest();
-  #text = h("textarea", { rows: 7, spellcheck: false, ariaLabel: "Statement", value: Object.values(EXAMPLES)[0] });
+  #text = h("textarea", {
+    rows: 7,
+    wrap: "off",
+    spellcheck: false,
+    ariaLabel: "Statement",
+    value: Object.values(EXAMPLES)[0],
+  });
   #status = h("span.quiet.grow");
   #answer = h(".scrolls.answer");
 
@@ -40,9 +46,17 @@ export class CypherView {
     this.#text.onkeydown = (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) this.#run(this.#text.value);
     };
-    const run = h("button.primary", { title: "Ctrl+Enter", onclick: () => this.#run(this.#text.value) }, "Run");
+    const run = h(
+      "button.primary",
+      { title: "Ctrl+Enter", onclick: () => this.#run(this.#text.value) },
+      "Run",
+    );
     const hint = h("p.quiet", "Read-only. ", h("code", "$page"), " is the id of the sheet on show.");
-    this.panel = h(".view", h(".part.stack", examples, this.#text, hint, h(".row", this.#status, run)), this.#answer);
+    this.panel = h(
+      ".view",
+      h(".part.stack", examples, this.#text, hint, h(".row", this.#status, run)),
+      this.#answer,
+    );
   }
 
   figure(sheet) {
@@ -70,8 +84,22 @@ export class CypherView {
       const parts = cells.map((cell) => h("td", cell));
       return sheets[index] ? linkRow(() => stage.show(sheets[index]), parts) : h("tr", parts);
     };
-    fill(this.#status, total > rows.length ? `The first ${number(rows.length)} of ` : "", plural(total, "row"));
-    fill(this.#answer, h("table", h("tr", columns.map((name) => h("th", name))), rows.map(row)));
+    fill(
+      this.#status,
+      total > rows.length ? `The first ${number(rows.length)} of ` : "",
+      plural(total, "row"),
+    );
+    fill(
+      this.#answer,
+      h(
+        "table",
+        h(
+          "tr",
+          columns.map((name) => h("th", name)),
+        ),
+        rows.map(row),
+      ),
+    );
     if (!this.figure(stage.sheet) && sheets.some(Boolean)) stage.show(sheets.find(Boolean));
   }
 }

@@ -35,7 +35,7 @@ export class SearchView {
     (threshold) => this.review.change({ threshold }),
   );
   #gallery = new Gallery({
-    pictureOf: (mark) => cropUrl(mark, this.review.examples[0]),
+    pictureOf: (mark) => cropUrl(mark, mark.state === "added" ? null : this.review.examples[0]),
     actionsOf: (mark) => [
       h("button", { title: "Accept (A)", onclick: () => this.review.decide(mark, "accepted") }, "✓"),
       h("button", { title: "Reject (R)", onclick: () => this.review.decide(mark, "rejected") }, "✕"),
@@ -48,9 +48,17 @@ export class SearchView {
   );
   #reviewing = h(
     ".view",
-    h(".part.stack", this.#head.element, this.#threshold.element, h(".row.wrap", h(".grow", this.#filters), h("label", this.#here, "This sheet"))),
+    h(
+      ".part.stack",
+      this.#head.element,
+      this.#threshold.element,
+      h(".row.wrap", h(".grow", this.#filters), h("label", this.#here, "This sheet")),
+    ),
     this.#gallery.element,
-    h(".keys.row.wrap", Object.entries(KEYS).map(([key, does]) => h("span", h("kbd", key), ` ${does}`))),
+    h(
+      ".keys.row.wrap",
+      Object.entries(KEYS).map(([key, does]) => h("span", h("kbd", key), ` ${does}`)),
+    ),
   );
   panel = h(".view", this.#chips, this.#invitation, this.#reviewing);
 
@@ -114,12 +122,18 @@ export class SearchView {
 
   #render() {
     const { review } = this;
-    fill(this.#chips, library.symbols.map((symbol) => this.#chip(symbol)));
+    fill(
+      this.#chips,
+      library.symbols.map((symbol) => this.#chip(symbol)),
+    );
     this.#invitation.hidden = Boolean(review);
     this.#reviewing.hidden = !review;
     if (review) {
       this.#head.show(review);
-      this.#threshold.show(review.marks.filter(({ state }) => state !== "added").map(({ score }) => score), review.threshold);
+      this.#threshold.show(
+        review.marks.filter(({ state }) => state !== "added").map(({ score }) => score),
+        review.threshold,
+      );
       this.#renderHits(review);
     }
     stage.refresh();
@@ -128,7 +142,10 @@ export class SearchView {
 
   #renderHits({ marks, busy, error }) {
     const inScope = this.#here.checked ? marks.filter((mark) => isOn(mark, stage.sheet)) : marks;
-    const labels = Object.entries(FILTERS).map(([name, test]) => [name, `${name} ${number(inScope.filter(test).length)}`]);
+    const labels = Object.entries(FILTERS).map(([name, test]) => [
+      name,
+      `${name} ${number(inScope.filter(test).length)}`,
+    ]);
     const choose = (filter) => {
       this.#filter = filter;
       this.#gallery.reset();
@@ -139,9 +156,15 @@ export class SearchView {
     // A new search brings new marks. The selection passes to the one in its place.
     const { selected } = this.#gallery;
     if (selected && !marks.includes(selected)) {
-      this.#gallery.selected = marks.find((mark) => isOn(mark, selected) && overlap(mark.box, selected.box) > 0.8);
+      this.#gallery.selected = marks.find(
+        (mark) => isOn(mark, selected) && overlap(mark.box, selected.box) > 0.8,
+      );
     }
-    const why = error ? ["That cannot be searched for", error] : marks.length ? ["None here"] : ["No match", NO_MATCH];
+    const why = error
+      ? ["That cannot be searched for", error]
+      : marks.length
+        ? ["None here"]
+        : ["No match", NO_MATCH];
     this.#gallery.show(inScope.filter(FILTERS[this.#filter]), busy ? null : nothing(...why));
   }
 

@@ -11,7 +11,12 @@ const MOST_COUNTER_EXAMPLES = 20;
 
 export class SymbolHead {
   #picture = h("img.example", { alt: "The example" });
-  #name = h("input.name.grow", { type: "text", placeholder: "Name this symbol", ariaLabel: "Name", maxLength: 200 });
+  #name = h("input.name.grow", {
+    type: "text",
+    placeholder: "Name this symbol",
+    ariaLabel: "Name",
+    maxLength: 200,
+  });
   #keep = h("button.primary", "Keep");
   #summary = h(".stack.summary");
   #extras = h(".stack");
@@ -21,7 +26,11 @@ export class SymbolHead {
     this.onRemove = onRemove;
     const form = h("form.row", { onsubmit: (event) => this.#submit(event) }, this.#name, this.#keep);
     this.#name.oninput = () => (this.#keep.hidden = false);
-    this.element = h(".stack", h(".row", this.#picture, h(".stack.summary.grow", form, this.#summary)), this.#extras);
+    this.element = h(
+      ".stack",
+      h(".row", this.#picture, h(".stack.summary.grow", form, this.#summary)),
+      this.#extras,
+    );
   }
 
   show(review) {
@@ -34,7 +43,12 @@ export class SymbolHead {
     this.#picture.hidden = !example.key && !example.box;
     if (!this.#picture.hidden) this.#picture.src = example.key ? pictureUrl(example) : cropUrl(example);
     fill(this.#summary, this.#totals(), this.#actions());
-    fill(this.#extras, this.#further("examples", "Also like", 1), this.#further("unlike", "Unlike", 0), this.#lapsed());
+    fill(
+      this.#extras,
+      this.#further("examples", "Also like", 1),
+      this.#further("unlike", "Unlike", 0),
+      this.#lapsed(),
+    );
     this.#extras.hidden = !this.#extras.firstChild;
   }
 
@@ -47,7 +61,8 @@ export class SymbolHead {
   #totals() {
     const { marks, busy } = this.review;
     const counted = marks.filter(counts);
-    if (busy) return h("p.total.quiet.busy", h("b", "\u200b"), counted.length ? "Counting them all…" : "Searching…");
+    if (busy)
+      return h("p.total.quiet.busy", h("b", "\u200b"), counted.length ? "Counting them all…" : "Searching…");
     const sheets = new Set(counted.map(sheetAt)).size;
     return h("p.total", h("b", number(counted.length)), ` on ${plural(sheets, "sheet")}`);
   }
