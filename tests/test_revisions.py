@@ -39,7 +39,7 @@ def rescan(pixels):
 def files(tmp_path_factory):
     folder, old, new = tmp_path_factory.mktemp("sheets"), sheet(1, empty=11), sheet(1, empty=0)
     scan, pose = rescan(new.pixels)
-    others = [Image.fromarray(sheet(seed, empty=5).pixels) for seed in (2, 3)] + [
+    others = [Image.fromarray(sheet(seed, empty=5).pixels) for seed in (2, 4)] + [
         Image.new("L", (300, 200), 255)
     ]
     Image.fromarray(old.pixels).save(folder / "old.png")
@@ -69,7 +69,7 @@ def test_a_copy_a_revision_and_a_rescan_are_found_and_nothing_else(sheets, files
     answer = cli("similar", files.old, "--by", "content", "--archive", sheets.name, "--format", "json").json()
     rows = {(row["document"], row["page"]): row for row in answer["results"]}
     assert answer["complete"] and rows.keys() == {(files.copy, 1), (files.set, 2), (files.scan, 1)}
-    assert (rows[files.copy, 1]["rank"], rows[files.copy, 1]["score"]) == (1, 1)
+    assert (rows[files.copy, 1]["rank"], rows[files.copy, 1]["score"]) == pytest.approx((1, 1))
     assert 0.8 < rows[files.set, 2]["score"] < 0.99
     assert (rows[files.scan, 1]["angle"], rows[files.scan, 1]["scale"]) == pytest.approx(
         (ANGLE, SCALE), rel=0.003
@@ -86,7 +86,7 @@ def test_each_page_of_a_file_is_a_query_and_the_bands_lose_nothing(sheets, files
 
 
 def test_a_crop_that_was_never_ingested_finds_its_sheet(sheets, files, tmp_path):
-    Image.fromarray(sheet(3, empty=5).pixels[:, 280:]).save(tmp_path / "crop.png")
+    Image.fromarray(sheet(4, empty=5).pixels[:, 280:]).save(tmp_path / "crop.png")
     assert places(sheets.similar(tmp_path / "crop.png", "content")) == [(files.set, 3)]
 
 

@@ -230,11 +230,12 @@ def _end(files: Sequence[Path], found: Sequence[object], complete: bool = True) 
 def _print(
     head: dict[str, Any], name: str, rows: list[dict[str, Any]], format: Format, columns: list[str]
 ) -> None:
-    rows = list(map(_rounded, rows))
     if format is Format.JSON:
-        print_json(_rounded(head) | {name: rows})
-    elif rows or format is Format.CSV:
+        print_json(head | {name: rows})
+    elif format is Format.CSV:
         print_rows(rows, format, columns)
+    elif rows:
+        print_rows(list(map(_rounded, rows)), format, columns)
 
 
 def _rounded(value: Any) -> Any:

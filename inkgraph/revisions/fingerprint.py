@@ -19,6 +19,7 @@ BANDS = 64
 THUMBNAIL_AREA, BLURRED_AREA = 1.5e6, 0.7e6
 BLUR, BLURRED_INK = 1.2, 0.3  # in pixels; and the share of a line's darkness that is still ink
 CHANCE_SHIFT = (9, 7)  # thumbnail pixels down and across
+LONG_LINES, LONG_LINE_WEIGHT = ((1, 61), (61, 1)), 0.1
 CONVINCING = 0.9  # a score that no other pose will beat
 
 
@@ -98,11 +99,14 @@ def _common(first: Fingerprint, second: Fingerprint, matrix: Matrix) -> float:
 def _covered(page: Image, other: Image, matrix: Matrix) -> float:
     """The share of a page's ink that lies on the other's, beyond the share that would if it were misplaced.
 
-    Any two pages of dense text cover much of each other. Only edges count, or one black area would be all.
+    Any two pages of dense text cover much of each other, and any two sheets of a set have the same frame.
     """
-    edges = cv2.subtract(page, cv2.erode(page, np.ones((3, 3), np.uint8)))
-    cover = cv2.dilate(warp(other, matrix, page.shape), np.ones((3, 3), np.uint8))
+    near = np.ones((3, 3), np.uint8)
+    wide, cover = cv2.dilate(page, near), cv2.dilate(warp(other, matrix, page.shape), near)
+    across, down = (cv2.morphologyEx(wide, cv2.MORPH_OPEN, np.ones(bar, np.uint8)) for bar in LONG_LINES)
+    edges = np.flatnonzero(cv2.subtract(page, cv2.erode(page, near)))  # or one black area would be all
+    weights = np.where(cv2.max(across, down).take(edges), LONG_LINE_WEIGHT, 1)
     hits, chance = (
-        cv2.countNonZero(cv2.bitwise_and(edges, ink)) for ink in (cover, np.roll(cover, CHANCE_SHIFT, (0, 1)))
+        weights[ink.take(edges) > 0].sum() for ink in (cover, np.roll(cover, CHANCE_SHIFT, (0, 1)))
     )
-    return max(hits - chance, 0) / max(cv2.countNonZero(edges) - chance, 1)
+    return float(max(hits - chance, 0) / max(weights.sum() - chance, 1))

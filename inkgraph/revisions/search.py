@@ -31,7 +31,7 @@ VERSION = f"1.{SETTINGS['version']}"
 """Of the fingerprints, and of the path keys that they are made from."""
 
 VIEWS = ("sharp", "blurred")
-RELATED = 0.3  # the least score of a revision
+RELATED = 0.2  # the least score of a revision
 FEWEST_BANDS = 2
 MOST_VERIFIED = 200  # beyond the k that are asked for
 PATIENCE, DUPLICATE_PATIENCE = 30, 5  # a search ends when this many candidates in a row have failed
