@@ -20,12 +20,13 @@ def main(folder: str, name: str, *methods: str) -> None:
     queries, truth = Path(folder, "queries"), Path(folder, "truth.csv")
     print("| Method | mAP | F1 | CPU ms per example and sheet | Lowest AP |\n|---|---|---|---|---|")
     with Archive(name) as archive:
+        sheets = [document.path for document in archive.documents()]
         searches = len(list(queries.iterdir())) * sum(len(each.page_ids) for each in archive.documents())
         for method in methods or Method:
             # Loads the compiled loops, and stores the keys of `paths`.
             archive.query(min(queries.iterdir()), method=method)
             start = time.process_time()
-            scored = archive.evaluate(truth, queries, k=K, method=method)
+            scored = archive.evaluate(truth, queries, k=K, method=method, documents=sheets)
             milliseconds = 1000 * (time.process_time() - start) / searches
             overall = scored.overall
             accepted = [

@@ -38,6 +38,9 @@ class Serialised(NamedTuple):
     starts: Rows
 
 
+NO_PATHS = Serialised(np.empty(0, RECORD), np.empty(0, np.intp), np.zeros(1, np.intp))
+
+
 def serialise(graph: StrokeGraph) -> Serialised:
     """The acyclic paths between the graph's junctions, corners and loose ends."""
     cluster = components(len(graph.points), graph.strokes[lengths(graph.segments) < SPURIOUS])

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from inkgraph.jit import jit
 from inkgraph.matching.explanation import Pair
 from inkgraph.matching.methods.drawings import Drawing, Figures, Reals, Rows, lengths
-from inkgraph.matching.methods.path_keys import LANDMARKS, TABLES, keys_of, serialise
-from inkgraph.matching.methods.verifier import Findings, plausibility
+from inkgraph.matching.methods.path_keys import LANDMARKS, NO_PATHS, TABLES, keys_of, serialise
+from inkgraph.matching.methods.verifier import MOST_STROKES, Findings, plausibility
 from inkgraph.matching.methods.windows import Window, moved, scale_of
 
 Points = NDArray[np.complex128]
@@ -60,10 +60,12 @@ def table_of(records: NDArray[np.void]) -> Table:
     )
 
 
-def pairs(page: Drawing, figures: Figures, pose: Reals) -> Iterator[Pair]:
-    """The paths that voted for a pose."""
+def pairs(page: Drawing, figures: Figures, pose: Reals) -> list[Pair]:
+    """The paths that voted for a pose, of whichever figure of about its size matches more strokes."""
     size = figures.model.template.size * scale_of(pose)
-    return Voter(figures, min(SIZES, key=lambda each: abs(np.log(each / size)))).pairs(page, pose)
+    nearest = sorted(SIZES, key=lambda each: abs(np.log(each / size)))[:2]
+    readings = (list(Voter(figures, each).pairs(page, pose)) for each in nearest)
+    return max(readings, key=lambda found: len({row for _, rows in found for row in rows}))
 
 
 class Voter:
@@ -74,7 +76,8 @@ class Voter:
         self._figure = figure = figures.sized(size)
         least = max(size / SIZE_RANGE, figures.model.template.smallest * figures.model.template.size)
         scales = least / figure.size, (1e6 if size == SIZES[-1] else size * SIZE_RANGE / figure.size)
-        records, strokes, starts = serialise(figure.graph)
+        self._complete = len(figure.segments) <= MOST_STROKES
+        records, strokes, starts = serialise(figure.graph) if self._complete else NO_PATHS
         self._to_figure = np.linalg.inv(figure.to_template)[:2]
         landmarks = records["landmarks"].astype(complex) - complex(*self._to_figure[:, 2])
         through = np.zeros((len(records), len(figure.segments)))
@@ -91,13 +94,15 @@ class Voter:
         peaks = _peaks(votes, self._figure.size, len(self.keys))
         centres, turns, ballots = _gather(*votes[:5], peaks, self._figure.size, len(self.keys))
         share = ballots @ self._through / self._through.sum(axis=0).clip(1)
-        found = share**SATURATION @ self._lengths / self._lengths.sum()
+        found = share**SATURATION @ self._lengths / max(self._lengths.sum(), 1)
         axes = np.column_stack([turns, turns * np.where(votes.mirrored[peaks], -1j, 1j)])
         columns = np.column_stack([axes * self._to_figure[0, 0], centres])
         poses = np.stack([columns.real, columns.imag], axis=1)
         scores = found * plausibility(poses, self._figure)
         poses, scores = poses[scores >= LEAST_SCORE], scores[scores >= LEAST_SCORE]
-        return Findings(poses, scores / (1 + np.array([self._imbalance(page, pose) for pose in poses])), True)
+        return Findings(
+            poses, scores / (1 + np.array([self._imbalance(page, pose) for pose in poses])), self._complete
+        )
 
     def _imbalance(self, page: Drawing, pose: Reals) -> float:
         """How much more or less line the region holds than the example. Votes see no lone straight line."""

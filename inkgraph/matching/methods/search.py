@@ -82,12 +82,10 @@ class MethodSearch(Search):
                 "On the page with id %d, %s ran out of time or met too many strokes.", id, self.method
             )
         scores = np.minimum(found.scores, 1) ** CONTRAST[self.method]
-        poses, scores = (
-            found.poses[scores >= least].reshape(-1, 6).astype(np.float32),
-            scores[scores >= least],
-        )
+        kept = scores >= least
+        poses = found.poses[kept].reshape(-1, 6).astype(np.float32)
         ids, models = (np.full(len(poses), value, np.int32) for value in (id, model))
-        matches = Matches(ids, models, poses, -np.log(scores).astype(np.float32))
+        matches = Matches(ids, models, poses, -np.log(scores[kept]).astype(np.float32))
         placement = self.cache.load(self.index, [id])[id][1]
         if not self.limits.restrict_pose:
             return matches
@@ -114,6 +112,8 @@ class MethodSearch(Search):
             (model, paths.Voter(each, size)) for model, each in enumerate(figures) for size in paths.SIZES
         ]
         keys = np.unique(np.concatenate([voter.keys.ravel() for _, voter in voters])).tolist()
+        if not keys:
+            log.warning("The example has no bent path, so the method paths cannot find it.")
         for ids in _batches(self.tables.pages(keys)):
             for id, data in self.tables.read(ids, keys).items():
                 table = paths.table_of(np.frombuffer(data, path_keys.RECORD))

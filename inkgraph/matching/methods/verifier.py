@@ -7,7 +7,7 @@ import numpy as np
 from inkgraph.graphs import Floats
 from inkgraph.grid import Grid, near
 from inkgraph.jit import jit
-from inkgraph.matching.methods.drawings import Drawing, Figure, Figures, Reals
+from inkgraph.matching.methods.drawings import Drawing, Figure, Figures, Reals, lengths
 from inkgraph.matching.methods.windows import LOOSE, TOLERANCE, Matcher, Verdict, Window, moved, scale_of
 from inkgraph.matching.template import UX, UY, X, Y
 
@@ -19,6 +19,7 @@ WORTH_REFITTING = 0.3  # the least score under a proposed pose
 REFITS = 2  # the second is for a pose that the first has moved far
 SETTLED = 0.75  # no other pose is tried on the very place of a match this good
 MOST_STROKES = 600  # in a figure or in a region. The matchers' work grows with the square of this or faster.
+CROWDED = 2.0  # times the example's length
 BOLDER = 0.04  # a bolder figure is tried too if it loses this much more of the example's length
 DETAIL = 0.3  # the power of the share of that length which a figure keeps
 STRETCH = 0.6  # a stretch by e to this power costs a factor of e
@@ -71,7 +72,7 @@ def _judge(matcher: Matcher, page: Drawing, figures: Figures, pose: Reals) -> tu
     for _ in range(REFITS):
         window = Window(page, figures, pose, loose=True)
         if max(len(window.strokes), len(window.figure.segments)) > MOST_STROKES:
-            return pose, 0.0, False
+            return pose, 0.0, _is_crowded(window)
         rough = matcher(window)
         if rough.score < WORTH_REFITTING * window.figure.detail**2 or not rough.complete:
             return pose, 0.0, rough.complete
@@ -82,17 +83,23 @@ def _judge(matcher: Matcher, page: Drawing, figures: Figures, pose: Reals) -> tu
     return pose, fine.score, fine.complete
 
 
+def _is_crowded(window: Window) -> bool:
+    """Whether a region holds so much more line than the example that no matcher could accept it."""
+    mine = lengths(moved(window.figure.segments, window.placing)).sum()
+    return bool(window.inside(window.page.segments[window.strokes]).sum() > CROWDED * mine)
+
+
 def best_reading(matcher: Matcher, page: Drawing, figures: Figures, pose: Reals) -> Verdict:
     """The verdict on a fitted pose. Lines of the example that almost touch may touch on the page."""
     windows = [Window(page, figures, pose)]
     if _has_bolder_reading(figures, windows[0]):
         windows.append(Window(page, figures, pose, bold=True))
-    verdicts = [
-        (verdict := matcher(window))._replace(score=verdict.score * float(plausibility(pose, window.figure)))
-        for window in windows
+    verdicts = list(map(matcher, windows))
+    scores = [
+        each.score * float(plausibility(pose, w.figure)) for each, w in zip(verdicts, windows, strict=True)
     ]
-    best = max(verdicts, key=lambda verdict: verdict.score)
-    return best._replace(complete=all(verdict.complete for verdict in verdicts))
+    best = verdicts[int(np.argmax(scores))]
+    return best._replace(score=max(scores), complete=all(each.complete for each in verdicts))
 
 
 def _has_bolder_reading(figures: Figures, window: Window) -> bool:
