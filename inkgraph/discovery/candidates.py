@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.discovery.consensus import Pixels, View, affine, consensus, cutting
+from inkgraph.discovery.consensus import View, consensus, cutting
+from inkgraph.discovery.rasters import Pixels, affine, mapped
 from inkgraph.discovery.sample import Sample
 from inkgraph.discovery.seeds import Seed, Shapes, places
 from inkgraph.discovery.shapes import SIZES
@@ -28,11 +29,11 @@ from inkgraph.sheet import WORKING, Sheet
 LEAST_WORTH = 8.0  # about that of three small shapes which no trial has taken in
 ROUNDS = 3
 SETTLED = 1.15  # a picture whose body has grown less than this is whole
-AS_GOOD = 0.08  # in score
+AS_GOOD = 0.08  # a match that scores this much less than the seed's own is of another symbol
 FEWEST_VIEWS, VIEWS = 10, 20  # occurrences that a picture is drawn from
 CUTTINGS = 6  # occurrences of a seed of which the cleanest is its first picture
 COVERED = 0.6  # a seed is passed over if so many of its occurrences lie within those of one candidate
-POINTS = 24
+POINTS = 24  # that stand for a match's body
 HELD = 0.8  # the share of a shape that must be on a match's ink
 KEPT = 0.6  # the share of its witnesses that a redrawn picture must still match
 LETTERED = 0.7  # the share of a letter's matches that is lettering
@@ -74,16 +75,15 @@ class Candidate:
     def points(self, match: int) -> Floats:
         """Points spread over the body of a match."""
         template, pose = self.pattern.models[self.matches.model[match]].template, self.matches.pose[match]
-        return (
-            template.samples[:2, np.arange(POINTS) % template.body].T @ pose.reshape(2, 3)[:, :2].T
-            + pose[2::3]
+        return mapped(template.samples[:2, np.arange(POINTS) % template.body].T, affine(pose)).astype(
+            np.float32
         )
 
     def inks(self, match: int, points: Floats) -> NDArray[np.bool_]:
         """Which points of its page lie on a match's ink."""
         template, pose = self.pattern.models[self.matches.model[match]].template, self.matches.pose[match]
         back, (height, width) = np.linalg.inv(affine(pose)), template.clearance.shape
-        x, y = (points @ back[:2, :2].T + back[:2, 2] + template.origin).astype(int).T
+        x, y = (mapped(points, back) + template.origin).astype(int).T
         return template.clearance[y.clip(0, height - 1), x.clip(0, width - 1)].T * scale_of(pose) < SLACK
 
 
