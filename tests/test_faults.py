@@ -10,7 +10,7 @@ import psutil
 import pytest
 from archives import contents, draw, statuses
 
-from inkgraph import Archive
+from inkgraph import Archive, DatabaseError
 from inkgraph.cypher.server import Server
 
 # Publishes after each document, and reports each page as it is staged.
@@ -88,6 +88,22 @@ def test_a_killed_server_loses_nothing(archive, folder, undisturbed):
         with Archive(archive.name) as restarted:
             assert not restarted.ingest(folder).failed
         ingest.communicate()
+    assert contents(archive) == undisturbed
+
+
+@pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="needs limits on another process")
+def test_a_server_that_cannot_write_loses_nothing(archive, folder, undisturbed, monkeypatch):
+    if "NEO4J_URI" in os.environ:
+        pytest.skip("only the managed server can be starved of disk")
+    server = psutil.Process(Server().running().pid)
+    log = max((Server().folder / "data" / "transactions" / "neo4j").glob("neostore.*"), key=os.path.getmtime)
+    server.rlimit(psutil.RLIMIT_FSIZE, (log.stat().st_size + 30_000, psutil.RLIM_INFINITY))
+    monkeypatch.setattr("inkgraph.cypher.connection.RETRY_TIME", 0)
+    with Archive(archive.name) as starved, pytest.raises(DatabaseError, match="disk is full"):
+        starved.ingest(folder)
+    assert has_ended(server)
+    with Archive(archive.name) as restarted:
+        assert not restarted.ingest(folder).failed
     assert contents(archive) == undisturbed
 
 

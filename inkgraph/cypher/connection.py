@@ -14,7 +14,8 @@ from inkgraph.errors import DatabaseError
 
 OLDEST_VERSION = (5, 26)
 RETRY_TIME = 15  # seconds: enough for a cluster to elect a leader
-PANIC = "needs to be restarted"  # after a failed write, Neo4j refuses all work with these words
+# After a write that fails with the first words, Neo4j refuses all work with the second.
+PANIC = re.compile("Could not append transaction|needs to be restarted")
 
 EXPLANATIONS = {
     "Neo.ClientError.Statement.AccessMode": "The statement would change the database, which needs --write.",
@@ -143,7 +144,7 @@ class Database:
                 "Run the command again, which restarts the managed server, or check NEO4J_URI if you set it."
             ) from error
         except Neo4jError as error:
-            if PANIC in str(error.message) and self._on_panic:
+            if PANIC.search(str(error.message)) and self._on_panic:
                 self._on_panic()
                 raise DatabaseError(
                     "Neo4j could not write, as happens when the disk is full, and has been stopped."
