@@ -1,12 +1,15 @@
 """Results as the plain records that JSON and CSV hold."""
 
+from __future__ import annotations
+
 import csv
 import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
-from inkgraph.results import Count, Explained, Hit
+if TYPE_CHECKING:  # `inkgraph --help` imports this module, and must not load NumPy
+    from inkgraph.results import Count, Hit
 
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
@@ -16,7 +19,7 @@ def record(hit: Hit) -> dict[str, Any]:
     size = max(hit.box[2] - hit.box[0], hit.box[3] - hit.box[1])
     digits = 3 - int(f"{size:e}".split("e")[1])
     rounded = {"box": [round(edge, digits) for edge in hit.box], "scale": float(f"{hit.scale:.4g}")}
-    pairs = {"pairs": list(map(vars, hit.pairs))} if isinstance(hit, Explained) else {}
+    pairs = {"pairs": list(map(vars, hit.pairs))} if hasattr(hit, "pairs") else {}
     return vars(hit) | rounded | pairs
 
 

@@ -22,7 +22,7 @@ def solvers() -> Any:
         from ortools.linear_solver.python import model_builder_helper
     except ImportError:
         raise InkgraphError(
-            "The methods product-graph, ilp and ensemble need OR-Tools: pip install 'inkgraph[solvers]'"
+            "The methods product-graph, ilp and ensemble need OR-Tools: pip install ortools"
         ) from None
     return model_builder_helper
 
