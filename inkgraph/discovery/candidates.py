@@ -72,6 +72,11 @@ class Candidate:
                 holder[rows[near][self.inks(match, points[rows[near]]).mean(axis=1) >= HELD]] = match
         return holder
 
+    def share_within(self, matches: list[int], other: "Candidate") -> float:
+        """The share of these matches that each lie within one of the other's."""
+        points = np.array([self.points(match) for match in matches])
+        return float(np.mean(other.holding(self.matches.page[matches], points) >= 0))
+
     def points(self, match: int) -> Floats:
         """Points spread over the body of a match."""
         template, pose = self.pattern.models[self.matches.model[match]].template, self.matches.pose[match]
@@ -123,7 +128,7 @@ class Grower:
         for _ in range(ROUNDS):
             rows = self._witnesses(candidate, shapes, seed)
             larger = self._tried(self._redrawn(candidate, rows, grow=True))
-            if not larger or _kept(candidate, rows, larger) < KEPT:
+            if not larger or candidate.share_within(rows.tolist(), larger) < KEPT:
                 break
             if _body(larger) < SETTLED * _body(candidate):
                 return larger
@@ -190,12 +195,6 @@ class Grower:
         return consensus(
             views, pattern.models[matches.model[0]].core, pattern.symmetries[matches.model[0]], grow
         )
-
-
-def _kept(candidate: Candidate, rows: NDArray[np.intp], larger: Candidate) -> float:
-    """The share of these matches that lie within those of the larger candidate."""
-    points = np.array([candidate.points(row) for row in rows])
-    return float(np.mean(larger.holding(candidate.matches.page[rows], points) >= 0))
 
 
 def _next_seed(

@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.discovery.candidates import POINTS, Candidate
+from inkgraph.discovery.candidates import HELD, POINTS, Candidate
 from inkgraph.discovery.seeds import places
 from inkgraph.matching.ranking import compete, together
 from inkgraph.matching.roles import BODY
 from inkgraph.matching.score import ACCEPTED
 
 COMPARED = 9  # matches of a candidate on which others are laid
-SAME = 0.8  # the share of each other's ink that two pictures of one symbol have
 LEFT_OVER = 0.08  # a part that wins a smaller share of its matches has only found damaged wholes
 INDEPENDENT = 0.3  # and one that wins this share is a symbol in its own right
 COMMONER = 2  # how many times as often the members of an assembly occur outside it
@@ -37,35 +36,41 @@ class _Standing(NamedTuple):
 
 def choose(candidates: Sequence[Candidate], least: int) -> list[Candidate]:
     """The candidates that win ink of their own, best first. One that has a name is always kept."""
-    distinct: list[Candidate] = []
-    for candidate in sorted(candidates, key=_fit, reverse=True):
-        if candidate.name or not any(_are_same(candidate, other) for other in distinct):
-            distinct.append(candidate)
-    field = _contest(distinct)
+    distinct: list[_Standing] = []
+    for each in _contest(sorted(candidates, key=_fit, reverse=True)):
+        if each.won.name or not any(
+            _lies_within(each, kept) and _lies_within(kept, each) for kept in distinct
+        ):
+            distinct.append(each)
+    field = _contest([each.candidate for each in distinct])
     field = _contest([each.candidate for each in field if each.won.name or not _is_assembly(each, field)])
     strong = (each for each in field if each.won.name or (each.wins >= least and each.share >= LEFT_OVER))
     ranked = sorted(_contest([each.candidate for each in strong]), key=_merit, reverse=True)
     return [each.won for each in ranked]
 
 
-def _are_same(one: Candidate, other: Candidate) -> bool:
-    return all(np.median(_covered(*pair).mean(axis=1)) >= SAME for pair in ((one, other), (other, one)))
+def _lies_within(one: _Standing, other: _Standing) -> bool:
+    """Whether the other also matches where this one wins. Two pictures of one symbol do so both ways."""
+    own = one.won if one.wins else one.candidate
+    return bool(rows := _compared(own)) and own.share_within(rows, other.candidate) > 0.5
+
+
+def _compared(candidate: Candidate) -> list[int]:
+    return list(range(0, len(candidate.boxes), len(candidate.boxes) // COMPARED + 1))
 
 
 def _is_assembly(whole: _Standing, field: Sequence[_Standing]) -> bool:
     """Whether it is commoner symbols that happen to lie side by side, such as a capacitor and a ground."""
     members = (each for each in field if each.share >= INDEPENDENT and each.wins > COMMONER * whole.wins)
-    covers = [
-        cover for each in members if (cover := _covered(whole.candidate, each.candidate)).mean() >= TRACE
-    ]
+    covers = [cover for each in members if (cover := _covered(whole.won, each.candidate)).mean() >= TRACE]
     if not covers:
         return False
     largest, joint = max(covers, key=np.mean), np.any(covers, axis=0).mean()
     if joint >= max(MEMBERS, largest.mean() + TRACE):
         return True
     # One member in the middle makes a near twin instead, such as a valve with one more stroke.
-    points, member = whole.candidate.points(0) @ (1, 1j), largest.mean(axis=0) > 0.5
-    if not MEMBER < member.mean() < SAME:
+    points, member = whole.won.points(0) @ (1, 1j), largest.mean(axis=0) > 0.5
+    if not MEMBER < member.mean() < HELD:
         return False
     return bool(
         abs(points[member].mean() - points[~member].mean()) > ASIDE * abs(points - points[:, None]).max()
@@ -74,7 +79,7 @@ def _is_assembly(whole: _Standing, field: Sequence[_Standing]) -> bool:
 
 def _covered(candidate: Candidate, other: Candidate) -> NDArray[np.bool_]:
     """For some matches of a candidate, which of their points lie on the other's matches."""
-    rows = range(0, len(candidate.boxes), len(candidate.boxes) // COMPARED + 1)
+    rows = _compared(candidate)
     covered = np.zeros((max(len(rows), 1), POINTS), bool)
     for flags, row in zip(covered, rows, strict=False):
         box = candidate.boxes[row]
