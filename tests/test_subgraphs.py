@@ -125,7 +125,7 @@ def test_a_solver_that_runs_out_of_time_says_so(matcher):
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "ortools.linear_solver.python", None)
-    with pytest.raises(InkgraphError, match=r"inkgraph\[solvers\]"):
+    with pytest.raises(InkgraphError, match="need OR-Tools: pip install"):
         subgraphs.ilp(nx.path_graph(2), nx.path_graph(3))
 
 
