@@ -37,7 +37,7 @@ class _Standing(NamedTuple):
 def choose(candidates: Sequence[Candidate], least: int) -> list[Candidate]:
     """The candidates that win ink of their own, best first. One that has a name is always kept."""
     distinct: list[_Standing] = []
-    for each in _contest(sorted(candidates, key=_fit, reverse=True)):
+    for each in sorted(_contest(candidates), key=lambda each: (not each.won.name, -each.wins)):
         if each.won.name or not any(
             _lies_within(each, kept) and _lies_within(kept, each) for kept in distinct
         ):
@@ -106,11 +106,6 @@ def _contest(candidates: Sequence[Candidate]) -> list[_Standing]:
         _Standing(each, replace(each, matches=winners.take(owner == row)))
         for row, each in enumerate(candidates)
     ]
-
-
-def _fit(candidate: Candidate) -> float:
-    """How well a picture stands for its matches. The user's choice comes first."""
-    return np.inf if candidate.name else float((candidate.matches.score - ACCEPTED).sum())
 
 
 def _merit(standing: _Standing) -> float:
