@@ -66,7 +66,7 @@ def reconnect(request: Request) -> None:
 
 @router.get("/pages/{id}/thumbnail", **PNG)
 def thumbnail(bench: Bench, id: int) -> Response:
-    return _picture(tiles.thumbnail(bench.ink_at(bench.place(id)).tones))
+    return _picture(bench.thumbnail(bench.place(id)))
 
 
 @router.get("/pages/{id}/crop", **PNG)

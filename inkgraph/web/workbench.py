@@ -19,7 +19,7 @@ from inkgraph.paths import PathLike
 from inkgraph.pictures import Pixels
 from inkgraph.reports import Document
 from inkgraph.synthetic import SYMBOLS, example
-from inkgraph.web.tiles import Pyramid
+from inkgraph.web.tiles import Pyramid, thumbnail
 
 MEGABYTE = 1 << 20
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -41,9 +41,10 @@ class Workbench:
         """Held while a user's file is read, for PDFium cannot work in two threads."""
         self.long_searches = asyncio.Lock()
         """They take turns, which leaves a core for first hits and for tiles."""
-        self.ink_at = _remembered(self._ink, 384 * MEGABYTE, lambda ink: ink.tones.nbytes)
+        self.ink_at = _remembered(self._ink, 768 * MEGABYTE, lambda ink: ink.tones.nbytes)
         self.ink_tiles = _remembered(self._ink_tiles, 384 * MEGABYTE, lambda pyramid: pyramid.nbytes)
-        self.source_tiles = _remembered(self._source_tiles, 1024 * MEGABYTE, lambda pyramid: pyramid.nbytes)
+        self.source_tiles = _remembered(self._source_tiles, 512 * MEGABYTE, lambda pyramid: pyramid.nbytes)
+        self.thumbnail = _remembered(self._thumbnail, 64 * MEGABYTE, lambda pixels: pixels.nbytes)
         self._examples: LRUCache[str, Pixels] = LRUCache(64 * MEGABYTE, lambda pixels: pixels.nbytes)
         self._examples_lock = Lock()
 
@@ -83,6 +84,10 @@ class Workbench:
     def _ink(self, place: Place) -> Ink:
         return self.archive.ink(place.document.path, place.number)
 
+    def _thumbnail(self, place: Place) -> Pixels:
+        """Its ink is not remembered, or scrolling past sheets would push out those in use."""
+        return thumbnail(self._ink(place).tones)
+
     def _ink_tiles(self, place: Place) -> Pyramid:
         return Pyramid.of_ink(self.ink_at(place).tones)
 
@@ -109,7 +114,7 @@ def _connected(request: Request) -> Workbench:
     try:
         workbench.archive.ping()
     except DatabaseError as error:
-        raise HTTPException(503, str(error).splitlines()[0]) from error
+        raise HTTPException(503, str(error).splitlines()[0].rstrip(":")) from error
     return workbench
 
 

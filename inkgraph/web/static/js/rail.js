@@ -1,8 +1,9 @@
 // The column of sheets, each with the number of marks that count on it.
 
-import { archive, pageUrl, sheetAt } from "./archive.js";
+import { archive, sheetAt } from "./archive.js";
 import { $, fill, h, plural } from "./dom.js";
 import { counts } from "./library.js";
+import { thumbnail } from "./thumbnails.js";
 
 const BATCH = 60; // sheets are added as the column is scrolled, for an archive may have 10,000
 
@@ -55,7 +56,7 @@ export class Rail {
     const button = h(
       "button.sheet",
       { title: sheet.document, onclick: () => this.open(sheet) },
-      h("img", { loading: "lazy", fetchPriority: "low", alt: "", src: pageUrl(sheet, "thumbnail") }),
+      thumbnail(sheet),
       h(".clipped", sheet.name),
       h("span.badge"),
     );

@@ -7,6 +7,7 @@ import { count, counts, library, loadSymbols, stateOf, unusedName, write } from 
 const FIRST_HITS = 12;
 const SAME_OCCURRENCE = 0.4; // as in library/review.py
 const searching = latest();
+let newest = null; // an earlier review may still be saving, and must not cancel this one's search
 
 export class Review {
   marks = [];
@@ -17,9 +18,11 @@ export class Review {
   /** `onChange()` may return a promise, which a long search waits for. */
   constructor({ name = null, examples, unlike = [], threshold = archive.accepted }, onChange) {
     Object.assign(this, { name, examples, unlike, threshold, onChange });
+    newest = this;
   }
 
   async search() {
+    if (this !== newest) return;
     const signal = searching();
     Object.assign(this, { busy: true, error: null });
     this.onChange();
