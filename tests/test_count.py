@@ -44,6 +44,13 @@ def wired():
     return drawing
 
 
+def walled():
+    drawing = lattice([SYMBOLS["desk"]] * 3, pitch=260)
+    top = round(drawing.truth[0].box[1])
+    drawing.pixels[top - 30 : top + 2, :260] = 0
+    return drawing
+
+
 def near_misses():
     other = Symbol("other", [BOXED.lines[1], line(-30 + 25j, -28j, 30 + 25j)])
     return lattice([BOXED, BOXED, other])
@@ -89,6 +96,7 @@ def sheets(database, tmp_path_factory):
         "lettered": lettered(*WORDS),
         "ceiling": ceiling(),
         "wired": wired(),
+        "walled": walled(),
         "near": near_misses(),
         "cluttered": cluttered_sheet(950, SYMBOLS.values()),
     }
@@ -111,6 +119,12 @@ def test_a_round_symbol_of_short_segments_counts_once(sheets):
 def test_a_careless_box_on_the_sheet_counts_itself_and_the_others(sheets):
     counted = sheets.count("wired", {"pump": Crop("wired.png", 1, (50, 68, 215, 195))})
     assert sorted(round(centre(hit.box)[0] / 130) for hit in counted.hits) == [1, 3, 5, 7]
+
+
+def test_a_wall_that_the_box_cuts_is_no_part_of_the_symbol(sheets):
+    x0, y0, x1, y1 = sheets.drawings["walled"].truth[0].box
+    counted = sheets.count("walled", {"desk": Crop("walled.png", 1, (x0 - 6, y0 - 14, x1 + 6, y1 + 6))})
+    assert sheets.tally(counted.hits, "walled", "desk") == (3, 0, 0)
 
 
 @pytest.mark.parametrize("line_width", [3, 36])

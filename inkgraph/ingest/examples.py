@@ -17,6 +17,7 @@ WORKING_SIZES = (40, 500)  # an example's longer side is brought within these
 MAX_STROKES = 3000
 PARTNERS = 5  # more than on a page, where clutter changes which lines are nearest
 COMPACT = 70  # working pixels; the outline of a fill in a smaller example is too rounded
+WALL = 0.25  # of the example; a deeper band is the symbol itself
 FINER = 1.6
 BOLD_DIAMETER = 13  # the fill that a page with bolder lines would still take for a line
 
@@ -41,16 +42,27 @@ def example_of(sheet: Sheet, source: str) -> Example:
             max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin
         ].copy(),
     )
-    ink = binarise(dark, zoom)
+    ink = _without_walls(binarise(dark, zoom))
     tracings = [trace(ink, FILL_DIAMETER, PARTNERS)]
     if (count := len(tracings[0].graph.strokes)) > MAX_STROKES:
         cause = f"the example has {count:,} strokes, and the limit is {MAX_STROKES:,}; crop it to one symbol"
         raise InputError(source, cause)
     if _fills_differ(ink, FILL_DIAMETER - 2) or (size * zoom < COMPACT and fills(ink.tones).any()):
-        tracings.append(trace(binarise(dark, FINER * zoom), FILL_DIAMETER, PARTNERS))
+        tracings.append(trace(_without_walls(binarise(dark, FINER * zoom)), FILL_DIAMETER, PARTNERS))
     if _fills_differ(ink, BOLD_DIAMETER):
         tracings.append(trace(ink, BOLD_DIAMETER, PARTNERS))
     return Example(source, tuple(tracings))
+
+
+def _without_walls(ink: Ink) -> Ink:
+    """Pare a solid band along a whole edge down to one line. It is a wall that the crop cuts."""
+    tones = ink.tones.copy()
+    for turns in range(4):
+        is_solid = np.rot90(ink.tones, turns).all(axis=1)
+        depth = int(np.argmin(is_solid))
+        if 1.7 * LINE_WIDTH < depth < WALL * len(is_solid):
+            np.rot90(tones, turns)[: depth - int(LINE_WIDTH)] = 0
+    return Ink(tones, ink.placement)
 
 
 def _fills_differ(ink: Ink, diameter: int) -> bool:
