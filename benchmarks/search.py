@@ -58,7 +58,7 @@ def row(name: str, value: str) -> None:
 
 
 def race(archive: Archive, examples: Sequence[Path], truth: list[Truth], iou: float, pages: int) -> float:
-    """Run both matchers on the pages with the most symbols. Returns the peer's seconds per example and page."""
+    """Run both matchers on the fullest pages. Returns the peer's seconds per example and page."""
     places = [(each.document, each.page) for each in truth]
     chosen = sorted(set(places), key=lambda place: (-places.count(place), place))[:pages]
     local = [each for each in truth if (each.document, each.page) in chosen]

@@ -28,7 +28,7 @@ def print_results(results: "Results", format: Format) -> None:
     if not any(hit.accepted for hit in results.hits):
         note("No match." + " The regions listed are doubtful." * bool(results.hits))
     if not results.complete:
-        note("There may be more matches than these. A larger -k shows more, and --all shows all.")
+        note("The list was cut, so there may be more matches. --all lifts the limits that -k sets.")
 
 
 def print_hits(hits: Sequence["Hit"], format: Format) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from inkgraph.discovery.candidates import HELD, POINTS, Candidate
 from inkgraph.discovery.seeds import places
-from inkgraph.matching.ranking import compete, together
+from inkgraph.matching.legend import share_out
 from inkgraph.matching.roles import BODY
 from inkgraph.matching.score import ACCEPTED
 
@@ -92,20 +92,8 @@ def _covered(candidate: Candidate, other: Candidate) -> NDArray[np.bool_]:
 def _contest(candidates: Sequence[Candidate]) -> list[_Standing]:
     if not candidates:
         return []
-    firsts = np.cumsum([0, *(len(each.pattern.models) for each in candidates)], dtype=np.int32)
-    pooled = together(
-        [
-            each.matches._replace(model=each.matches.model + first)
-            for each, first in zip(candidates, firsts, strict=False)
-        ]
-    )
-    winners = compete(pooled, [model for each in candidates for model in each.pattern.models]).best_first()
-    owner = np.searchsorted(firsts, winners.model, "right") - 1
-    winners = winners._replace(model=winners.model - firsts[owner])
-    return [
-        _Standing(each, replace(each, matches=winners.take(owner == row)))
-        for row, each in enumerate(candidates)
-    ]
+    won = share_out([each.pattern for each in candidates], [each.matches for each in candidates])
+    return [_Standing(each, replace(each, matches=own)) for each, own in zip(candidates, won, strict=True)]
 
 
 def _merit(standing: _Standing) -> float:

@@ -8,14 +8,9 @@ import numpy as np
 from inkgraph import examples
 from inkgraph.errors import InputError
 from inkgraph.graphs import Ink
-from inkgraph.keys import postings_of
 from inkgraph.matching import score
-from inkgraph.matching.alignment import scale_of
-from inkgraph.matching.candidates import elect, propose
+from inkgraph.matching.isolated import Isolated
 from inkgraph.matching.pattern import Pattern
-from inkgraph.matching.template import Model
-from inkgraph.matching.verify import verify
-from inkgraph.packing import packed_page
 from inkgraph.paths import PathLike
 from inkgraph.requests import Examples, Source
 from inkgraph.spotting import patterns_of
@@ -49,27 +44,15 @@ class _Picture:
 
     def __init__(self, pattern: Pattern) -> None:
         self.pattern = pattern
-        self._pages = [_Page(model) for model in pattern.models]
+        self._pages = list(map(Isolated, pattern.models))
 
     def holds(self, other: "_Picture") -> float:
-        return max(page.best(other.pattern) for page in self._pages)
-
-
-class _Page:
-    def __init__(self, model: Model) -> None:
-        self._packed, self._size = packed_page(model.tracing), model.template.size
-        stored = postings_of(model.tracing.paths, model.tracing.graph.segments, self._packed.grid)
-        self._postings = {int(key): stored.records[stored.keys == key] for key in np.unique(stored.keys)}
-
-    def best(self, pattern: Pattern) -> float:
-        """The score of the best match that spans the page's symbol."""
-        proposals, weights, scores = propose(pattern, self._postings), score.weights(), [0.0]
-        for number, model in enumerate(pattern.models):
-            candidates = elect(pattern, number, proposals, complete=False)
-            poses, terms = verify(self._packed, model.template, candidates.pose, weights, -np.log(FAINTEST))
-            whole = [model.template.size * scale_of(pose) > WHOLE * self._size for pose in poses]
-            scores += np.exp(-terms[whole] @ weights).tolist()
-        return max(scores)
+        """The score of the other's best match that spans this symbol."""
+        weights = score.weights()
+        terms = np.concatenate(
+            [p.terms(other.pattern, weights, -np.log(FAINTEST), WHOLE) for p in self._pages]
+        )
+        return float(np.exp(-terms @ weights).max(initial=0))
 
 
 def _recognition(source: Source, known: Sequence[_Picture]) -> Recognition:

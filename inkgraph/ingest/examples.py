@@ -7,7 +7,7 @@ import numpy as np
 
 from inkgraph.errors import InputError
 from inkgraph.graphs import LINE_WIDTH, Example, Ink
-from inkgraph.ingest.ink import binarise, darkness
+from inkgraph.ingest.ink import Darkness, binarise, darkness
 from inkgraph.ingest.thinning import FILL_DIAMETER, fills
 from inkgraph.ingest.tracing import trace
 from inkgraph.sheet import WORKING, Sheet
@@ -18,7 +18,7 @@ MAX_STROKES = 3000
 PARTNERS = 5  # more than on a page, where clutter changes which lines are nearest
 COMPACT = 70  # working pixels; the outline of a fill in a smaller example is too rounded
 WALL = 0.25  # of the example; a deeper band is the symbol itself
-FINER = 1.6
+FINER = 1.6  # the zoom of the tracing that makes up for that
 BOLD_DIAMETER = 13  # the fill that a page with bolder lines would still take for a line
 
 
@@ -27,21 +27,12 @@ def example_of(sheet: Sheet, source: str) -> Example:
     dark = darkness(sheet)
     if sheet.units == WORKING:
         dark = replace(dark, contrast=255.0, line_width=LINE_WIDTH)
-    glance = min(dark.zoom, 1.0)
-    x, y, width, height = (round(edge / glance) for edge in cv2.boundingRect(binarise(dark, glance).tones))
-    size = max(width, height)
+    dark, size = _trimmed(dark)
     if size == 0:
         raise InputError(source, "the example is blank")
     if size < SMALLEST:
         raise InputError(source, f"the example is only {size} pixels across, and a shape needs {SMALLEST}")
     zoom = float(np.clip(dark.zoom, WORKING_SIZES[0] / size, WORKING_SIZES[1] / size))
-    margin = size // 2  # the rest may be a whole blank page
-    dark = replace(
-        dark,
-        pixels=dark.pixels[
-            max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin
-        ].copy(),
-    )
     ink = _without_walls(binarise(dark, zoom))
     tracings = [trace(ink, FILL_DIAMETER, PARTNERS)]
     if (count := len(tracings[0].graph.strokes)) > MAX_STROKES:
@@ -54,11 +45,20 @@ def example_of(sheet: Sheet, source: str) -> Example:
     return Example(source, tuple(tracings))
 
 
+def _trimmed(dark: Darkness) -> tuple[Darkness, int]:
+    """The ink with some paper around it, since the rest may be a blank page; and the ink's longer side."""
+    zoom = min(dark.zoom, 1.0)
+    x, y, width, height = (round(edge / zoom) for edge in cv2.boundingRect(binarise(dark, zoom).tones))
+    margin = max(width, height) // 2
+    pixels = dark.pixels[max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin]
+    return replace(dark, pixels=pixels.copy()), max(width, height)
+
+
 def _without_walls(ink: Ink) -> Ink:
     """Pare a solid band along a whole edge down to one line. It is a wall that the crop cuts."""
     tones = ink.tones.copy()
     for turns in range(4):
-        is_solid = np.rot90(ink.tones, turns).all(axis=1)
+        is_solid = np.rot90(ink.tones, turns).min(axis=1) > 0
         depth = int(np.argmin(is_solid))
         if 1.7 * LINE_WIDTH < depth < WALL * len(is_solid):
             np.rot90(tones, turns)[: depth - int(LINE_WIDTH)] = 0

@@ -84,7 +84,7 @@ def shortlist(pattern: Pattern, proposals: Proposals, most: int) -> Proposals:
     frames = pattern.probes.frames
     rarity = _rarity((frames.model * PATHS + frames.path)[proposals.frame], proposals.closeness)
     rows = np.sort(np.argpartition(-rarity, most)[:most])
-    return Proposals(*(column.take(rows, axis=0) for column in proposals))
+    return Proposals._make(np.take(column, rows, axis=0) for column in proposals)
 
 
 def elect(pattern: Pattern, model: int, proposals: Proposals, complete: bool) -> Candidates:
@@ -200,6 +200,6 @@ def _vote(
         if not is_duplicate:
             voters = cubes = 0.0
             for vote in votes:
-                voters, cubes = voters + (vote >= 0), cubes + max(vote, 0) ** 3
+                voters, cubes = voters + (vote >= 0), cubes + max(float(vote), 0.0) ** 3
             promise[i], surprise[i] = likeness[i] + VOTES * np.sqrt(voters / paths), np.cbrt(cubes)
     return promise, surprise

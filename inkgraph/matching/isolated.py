@@ -1,0 +1,31 @@
+"""Search one example's own picture for another, with no archive."""
+
+import numpy as np
+
+from inkgraph.graphs import Floats
+from inkgraph.keys import postings_of
+from inkgraph.matching.alignment import scale_of
+from inkgraph.matching.candidates import elect, propose
+from inkgraph.matching.pattern import Pattern
+from inkgraph.matching.template import Model
+from inkgraph.matching.verify import verify
+from inkgraph.packing import packed_page
+
+
+class Isolated:
+    """A model's picture as a page with an index of its own."""
+
+    def __init__(self, model: Model) -> None:
+        self._page, self._size = packed_page(model.tracing), model.template.size
+        stored = postings_of(model.tracing.paths, model.tracing.graph.segments, self._page.grid)
+        self._postings = {int(key): stored.records[stored.keys == key] for key in np.unique(stored.keys)}
+
+    def terms(self, pattern: Pattern, weights: Floats, limit: float, span: float) -> Floats:
+        """The terms of each match within the penalty `limit` that is at least `span` of the symbol's size."""
+        proposals, found = propose(pattern, self._postings), []
+        for number, model in enumerate(pattern.models):
+            candidates = elect(pattern, number, proposals, complete=False)
+            poses, terms = verify(self._page, model.template, candidates.pose, weights, limit)
+            sizes = np.array([model.template.size * scale_of(pose) for pose in poses])
+            found.append(terms[sizes > span * self._size])
+        return np.concatenate(found)
