@@ -5,18 +5,22 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 from archives import contents, draw, statuses
 
 from inkgraph import Archive, DatabaseError
+from inkgraph.cypher.lease import Lease
+from inkgraph.cypher.schema import constrain
 from inkgraph.cypher.server import Server
 
 # Publishes after each document, and reports each page as it is staged.
 INGEST = """
 import sys, inkgraph, inkgraph.ingest.pipeline
 inkgraph.ingest.pipeline.PUBLISH_EVERY = 0
+inkgraph.cypher.connection.RETRY_TIME = 2
 report = inkgraph.Archive(sys.argv[1]).ingest(sys.argv[2], progress=lambda done, _: print(done, flush=True))
 sys.exit(len(report.failed))
 """
@@ -99,12 +103,26 @@ def test_a_server_that_cannot_write_loses_nothing(archive, folder, undisturbed, 
     log = max((Server().folder / "data" / "transactions" / "neo4j").glob("neostore.*"), key=os.path.getmtime)
     server.rlimit(psutil.RLIMIT_FSIZE, (log.stat().st_size + 30_000, psutil.RLIM_INFINITY))
     monkeypatch.setattr("inkgraph.cypher.connection.RETRY_TIME", 0)
+    monkeypatch.setattr("inkgraph.cypher.lease.TERM", 2)  # this process outlives its lease, unlike a command
     with Archive(archive.name) as starved, pytest.raises(DatabaseError, match="disk is full"):
         starved.ingest(folder)
     assert has_ended(server)
     with Archive(archive.name) as restarted:
         assert not restarted.ingest(folder).failed
     assert contents(archive) == undisturbed
+
+
+def test_a_writer_that_waits_gets_the_lease_however_the_last_one_leaves(database, monkeypatch):
+    monkeypatch.setattr("inkgraph.cypher.lease.POLL", 0)
+    constrain(database)
+
+    def take_turns(_):
+        for _ in range(25):
+            with Lease(database, "contested") as lease:
+                assert lease.write("RETURN 1")
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(take_turns, range(4)))
 
 
 def test_two_ingests_at_once(archive, folder, undisturbed):

@@ -3,11 +3,13 @@
 import csv
 import io
 import math
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
 import pytest
+from PIL import ExifTags, Image
 from spotting import centre, ingested, lattice, pictures, save
 
 from inkgraph import Crop, InputError, Limits
@@ -222,3 +224,17 @@ def test_the_demo_finds_its_symbol_and_leaves_others_folders_alone(database, cli
     assert len(hits) == (tmp_path / "demo" / "truth.csv").read_text().count(",desk,") > 0
     assert list((tmp_path / "demo" / "results").glob("query-*.png"))
     assert cli("demo", tmp_path).status == 1
+
+
+def test_one_picture_gives_the_same_hits_however_it_is_saved(archive, tmp_path):
+    upright = Image.fromarray(lattice([SYMBOLS["pump"]] * 2, columns=2, angle=20).pixels)
+    turned = Image.Exif()
+    turned[ExifTags.Base.Orientation] = 6
+    upright.save(tmp_path / "plain.png")
+    upright.convert("RGB").save(tmp_path / "colour.webp", lossless=True)
+    upright.convert("CMYK").save(tmp_path / "cmyk.tif")
+    upright.convert("P").save(tmp_path / "palette.bmp")
+    upright.rotate(90, expand=True).save(tmp_path / "turned.png", exif=turned)
+    archive.ingest(tmp_path, workers=1)
+    found = Counter((hit.box, hit.score) for hit in archive.query(pictures("pump"), k=None).hits)
+    assert list(found.values()) == [5, 5]

@@ -33,6 +33,7 @@ RETURN lease.host, lease.pid, lease.expires > timestamp()
 _TAKE = """
 MATCH (lease:InkgraphLease {archive: $archive})
 SET lease += {token: $token, host: $host, pid: $pid, expires: timestamp() + $term * 1000}
+RETURN lease.token
 """
 _EXTEND = """
 MATCH (lease:InkgraphLease {archive: $archive})
@@ -87,8 +88,9 @@ class Lease:
         host, pid, running = tx.run(_INSPECT, archive=self.archive).single(strict=True)
         if running and (host != here or _alive(pid)):
             return f"process {pid} on {host}"
-        tx.run(_TAKE, archive=self.archive, token=self._token, host=here, pid=os.getpid(), term=TERM)
-        return None
+        taken = tx.run(_TAKE, archive=self.archive, token=self._token, host=here, pid=os.getpid(), term=TERM)
+        # The last holder may have deleted the node while this transaction waited for its lock.
+        return None if taken.value() == [self._token] else "the last writer"
 
     def _keep(self) -> None:
         while not self._released.wait(TERM / 6):
