@@ -12,11 +12,15 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import compress
 from pathlib import Path
 from typing import TypeVar
 
 import every_pose
+import psutil
 import sheets
 from PIL import Image
 from template_matching import Page, TemplateMatcher
@@ -47,41 +51,42 @@ def command(*arguments: object) -> tuple[float, float]:
     start = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     process = subprocess.Popen([sys.executable, "-m", "inkgraph", *map(str, arguments)], **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    peak = 0
+    while process.poll() is None:  # the kernel's own peak would include this process, which it forked from
+        with suppress(psutil.Error):
+            peak = max(peak, psutil.Process(process.pid).memory_info().rss)
+        time.sleep(0.01)
+    if process.returncode:
         sys.exit(f"failed: inkgraph {arguments}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return time.perf_counter() - start, peak / 2**20
 
 
 def row(name: str, value: str) -> None:
     print(f"  {name:58} {value}", flush=True)
 
 
-def race(archive: Archive, examples: Sequence[Path], truth: list[Truth], iou: float, pages: int) -> float:
-    """Run both matchers on the fullest pages. Returns the peer's seconds per example and page."""
-    places = [(each.document, each.page) for each in truth]
-    chosen = sorted(set(places), key=lambda place: (-places.count(place), place))[:pages]
-    local = [each for each in truth if (each.document, each.page) in chosen]
+def race(archive: Archive, examples: Sequence[Path], truth: list[Truth], iou: float, ours: float) -> None:
+    """Run the peer on the fullest page. `ours` is inkgraph's seconds per example and page."""
+    ((place, _),) = Counter((each.document, each.page) for each in truth).most_common(1)
+    local = [each for each in truth if (each.document, each.page) == place]
     present = [file for file in examples if any(each.label == file.stem for each in local)]
-    present = present[:: max(1, len(present) // 6)]
+    present = present[:: -(-len(present) // 8)]
     local = [each for each in local if each.label in {file.stem for file in present}]
-    loaded, ours, theirs, seconds = [Page(*place) for place in chosen], [], [], []
-    for file in present:
-        known = archive.query(file, k=100, limits=Limits([document for document, _ in chosen])).hits
-        own = [hit for hit in known if (hit.document, hit.page) in chosen]
-        right = score(own, local, iou).symbols[file.stem].right
-        matcher = TemplateMatcher(
-            file, [hit for hit, is_right in zip(own, right, strict=True) if is_right] or own
+    hits, page = archive.query(present, k=1000).hits, Page(*place)
+    rankings = score(hits, truth, iou).symbols
+    own_map = score([hit for hit in hits if (hit.document, hit.page) == place], local, iou).map
+    for told, knows_angles in (("scales", False), ("scales and right angles", True)):
+        runs = []
+        for file in present:
+            known = compress((hit for hit in hits if hit.query == file.stem), rankings[file.stem].right)
+            runs.append(timed(TemplateMatcher(file, list(known), knows_angles).search, page))
+        seconds = statistics.mean(spent for spent, _ in runs)
+        peer_map = score([hit for _, found in runs for hit in found], local, iou).map
+        row(
+            f"peer told {told}: per example and page",
+            f"{1000 * seconds:.0f} ms, {seconds / ours:.0f} times ours",
         )
-        for page in loaded:
-            spent, hits = timed(matcher.search, page)
-            seconds.append(spent)
-            theirs += hits
-        ours += own
-    maps = (score(hits, local, iou).map for hits in (ours, theirs))
-    row(f"mAP, ours / peer, {len(present)} examples on {len(chosen)} pages", "{:.3f} / {:.3f}".format(*maps))
-    row("peer, per example and page", f"{1000 * statistics.mean(seconds):.0f} ms")
-    return statistics.mean(seconds)
+        row(f"  mAP of {len(present)} examples there: ours / peer", f"{own_map:.3f} / {peer_map:.3f}")
 
 
 def labelled(folder: Path) -> None:
@@ -100,10 +105,7 @@ def labelled(folder: Path) -> None:
         row("count", f"F1 {score(counted.hits, truth, iou).overall.f1:.3f} in {seconds:.2f} s")
         each = min(timed(archive.query, examples, k=None)[0] for _ in range(3)) / len(examples) / pages
         row("--all, per example and page, warm", f"{1000 * each:.2f} ms")
-        row(
-            "peer over ours",
-            f"{race(archive, examples, truth, iou, pages=1 if pages < 20 else 2) / each:.0f}",
-        )
+        race(archive, examples, truth, iou, each)
         archive.drop()
 
 
@@ -144,7 +146,7 @@ def generated(work: Path, size: int) -> None:
             )
         row("ingest of 100 more", f"{sheets.ingest_rate(archive, work):.2f} sheets/s")
         if size == sheets.BATCH:
-            row("peer over top 20", f"{size * race(archive, examples[:4], truth, IOU, pages=1) / median:.0f}")
+            race(archive, examples[:4], truth, IOU, median / size)
             _index_loss(archive, examples[:4])
 
 

@@ -19,3 +19,4 @@ def prepare() -> None:
         finally:
             for name in hidden:
                 del sys.modules[name]
+    gc.freeze()  # nor need they be examined at exit

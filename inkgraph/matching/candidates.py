@@ -40,6 +40,9 @@ class Proposals(NamedTuple):
     likeness: Floats  # up to 1; clutter lowers it little
     closeness: Floats  # up to 1, for a clean copy
 
+    def take(self, rows: NDArray[np.integer]) -> "Proposals":
+        return Proposals._make(np.take(column, rows, axis=0) for column in self)
+
 
 class Candidates(NamedTuple):
     """Poses of one model that are worth verifying, by page and then by promise."""
@@ -84,7 +87,7 @@ def shortlist(pattern: Pattern, proposals: Proposals, most: int) -> Proposals:
     frames = pattern.probes.frames
     rarity = _rarity((frames.model * PATHS + frames.path)[proposals.frame], proposals.closeness)
     rows = np.sort(np.argpartition(-rarity, most)[:most])
-    return Proposals._make(np.take(column, rows, axis=0) for column in proposals)
+    return proposals.take(rows)
 
 
 def elect(pattern: Pattern, model: int, proposals: Proposals, complete: bool) -> Candidates:

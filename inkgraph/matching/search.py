@@ -54,7 +54,7 @@ class Search:
         if self.index.size <= FEW_PAGES + k:
             return self._first(pattern, lookup.candidates(), k, patience=np.inf), True
         for budget in BUDGETS:
-            candidates = lookup.candidates(budget * growth, int(SHORTLIST * growth))
+            candidates = lookup.likeliest(budget * growth, int(SHORTLIST * growth))
             more = self._first(pattern, candidates, k, PATIENCE + k)
             found = distinct(together([found, more]), pattern.models).best_first()
             if lookup.exhausted or _score_at(found, k) >= score.ACCEPTED:
