@@ -15,10 +15,10 @@ from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 from inkgraph import Archive
-from inkgraph.discovery.results import Discovery
 from inkgraph.evaluation.scoring import Truth, located, score
 from inkgraph.evaluation.truth import read_truth
 from inkgraph.synthetic import cluttered_sheet, generate_symbols, write_labelled_set
+from inkgraph.types.discovery import Discovery
 
 FIRST, ENOUGH = 40, 0.8
 

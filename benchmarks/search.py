@@ -28,8 +28,8 @@ from template_matching import Page, TemplateMatcher
 from inkgraph import Archive, Limits
 from inkgraph.evaluation.scoring import IOU, Truth, located, score
 from inkgraph.evaluation.truth import read_truth
+from inkgraph.jobs.symbols import patterns_of
 from inkgraph.matching.pages import PageCache
-from inkgraph.spotting import patterns_of
 from inkgraph.synthetic import Symbol, example
 from inkgraph.synthetic.shapes import rectangle
 

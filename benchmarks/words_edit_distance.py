@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from inkgraph.export import read_gxl
+from inkgraph.exports.graph_files import read_gxl
 from inkgraph.matching.edit_distance import Costs, bipartite, exact, hausdorff
 from inkgraph.matching.edit_distance_costs import Attributes
 

@@ -7,10 +7,10 @@ from inkgraph.errors import DatabaseError, InkgraphError, InputError
 
 if TYPE_CHECKING:
     from inkgraph.archive import Archive
-    from inkgraph.evaluation.recognition import recognize
-    from inkgraph.reports import Report, Status
-    from inkgraph.requests import Crop, Limits
-    from inkgraph.results import Count, Hit, Results
+    from inkgraph.jobs.recognition import recognize
+    from inkgraph.types.documents import Report, Status
+    from inkgraph.types.hits import Count, Hit, Results
+    from inkgraph.types.requests import Crop, Limits
 
 __all__ = [
     "Archive",
@@ -30,14 +30,14 @@ __all__ = [
 # Imported on first use, so that `inkgraph --help` loads neither numpy nor the driver.
 _MODULES = {
     "Archive": "archive",
-    "Count": "results",
-    "Crop": "requests",
-    "Hit": "results",
-    "Limits": "requests",
-    "Report": "reports",
-    "Results": "results",
-    "Status": "reports",
-    "recognize": "evaluation.recognition",
+    "Count": "types.hits",
+    "Crop": "types.requests",
+    "Hit": "types.hits",
+    "Limits": "types.requests",
+    "Report": "types.documents",
+    "Results": "types.hits",
+    "Status": "types.documents",
+    "recognize": "jobs.recognition",
 }
 
 

@@ -9,33 +9,34 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from inkgraph import paths
+from inkgraph import filenames
 from inkgraph.cypher import adhoc, graphs, lookups
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.snapshot import Snapshot
 from inkgraph.errors import InkgraphError, InputError
+from inkgraph.filenames import PathLike
 from inkgraph.graphs import Ink
 from inkgraph.matching.methods import Method
-from inkgraph.paths import PathLike
-from inkgraph.reports import Document, Page, Progress, Report
-from inkgraph.requests import Examples, Limits, Source
-from inkgraph.results import Count, Explained, Hit, Results
 from inkgraph.sheet import Box, Text
-from inkgraph.similarity import Assignment, Duplicates, Group, SimilarPages
+from inkgraph.types.documents import Document, Page, Progress, Report
+from inkgraph.types.hits import Count, Explained, Hit, Results
+from inkgraph.types.requests import Examples, Limits, Source
+from inkgraph.types.rows import Node, Rows
+from inkgraph.types.similarity import Assignment, Duplicates, Group, SimilarPages
 
 if TYPE_CHECKING:
     import networkx
 
-    from inkgraph.comparing import Indexes
-    from inkgraph.discovery.results import Discovery, Settings
     from inkgraph.evaluation.scoring import Evaluation
-    from inkgraph.ingest.pipeline import Pipeline
-    from inkgraph.library.library import Library
+    from inkgraph.exports.pictures import Pixels
+    from inkgraph.jobs.ingesting.pipeline import Pipeline
+    from inkgraph.jobs.library import Library
+    from inkgraph.jobs.similar.indexes import Indexes
+    from inkgraph.jobs.symbols import Spotter
     from inkgraph.matching.pages import PageCache
     from inkgraph.matching.pattern import Pattern
-    from inkgraph.pictures import Pixels
-    from inkgraph.revisions.diff import Diff
-    from inkgraph.spotting import Spotter
+    from inkgraph.types.discovery import Discovery, Settings
+    from inkgraph.types.similarity import Diff
 
 TIME_LIMIT = 600.0
 """Seconds that one page may take."""
@@ -94,10 +95,10 @@ class Archive:
         `kind` says what the files are, and `regions` is a folder of files that outline their parts. Without
         a kind, documents stay what they were and new files are drawings.
         """
-        from inkgraph.ingest.kinds import Treatment
+        from inkgraph.jobs.ingesting.kinds import Treatment
 
         treatment = Treatment(kind, regions)
-        roots = [paths.canonical(source) for source in paths.listed(sources)]
+        roots = [filenames.canonical(source) for source in filenames.listed(sources)]
         if roots and not any(map(os.path.lexists, roots)):
             raise InputError(roots[0], "there is no such file or folder")
         with self._pipeline(progress, workers, scheduler, time_limit, create=True, kind=kind) as pipeline:
@@ -111,7 +112,9 @@ class Archive:
     def remove(self, documents: PathLike | Iterable[PathLike]) -> list[str]:
         """Forget documents, and return their paths. Relative patterns start at the working directory."""
         with self._indexes.changing(self.name) as writer:
-            chosen = paths.select(writer.documents(), map(paths.canonical, paths.listed(documents)))
+            chosen = filenames.select(
+                writer.documents(), map(filenames.canonical, filenames.listed(documents))
+            )
             writer.publish([], chosen)
         return chosen
 
@@ -174,8 +177,8 @@ class Archive:
         pages: Collection[int] | None = None,
     ) -> Results:
         """The k handwritten words most like each query's examples. With `k=None`, all accepted ones."""
-        from inkgraph.examples import named
-        from inkgraph.word_spotting import StoredWords, read_probes
+        from inkgraph.jobs.examples import named
+        from inkgraph.jobs.words import StoredWords, read_probes
 
         if k is not None and k < 1:
             raise ValueError(f"k is {k}; it must be at least 1, or None for all")
@@ -188,7 +191,7 @@ class Archive:
         self, document: PathLike, page: int = 1, kind: str = "keypoint", *, scaled: bool = False
     ) -> list[networkx.Graph]:
         """One of the six graphs of each word on a page: centred, or centred and `scaled`."""
-        from inkgraph.word_spotting import StoredWords
+        from inkgraph.jobs.words import StoredWords
 
         def read(index: Snapshot) -> list[networkx.Graph]:
             return StoredWords(self._database, index).graphs(index.page_id(document, page), kind, scaled)
@@ -216,7 +219,7 @@ class Archive:
         if k < 1:
             raise ValueError(f"k is {k}; it must be at least 1")
         if by == "layout":
-            from inkgraph.layout.queries import Request
+            from inkgraph.jobs.similar.layout_queries import Request
 
             request = Request(source, page, boxes, regions, weights)
             return self._read(
@@ -237,7 +240,7 @@ class Archive:
         progress: Progress | None = None,
     ) -> list[Assignment]:
         """The group with the nearest median, for each page of a file or for a sketch."""
-        from inkgraph.layout.queries import Request
+        from inkgraph.jobs.similar.layout_queries import Request
 
         request = Request(source, page, regions=regions)
         return self._read(lambda now: self._indexes.layouts(now, progress).assign(request))
@@ -258,7 +261,7 @@ class Archive:
 
         `median` is `set`, or the generalized median's size: `mean`, `median`, `min` or `max`.
         """
-        from inkgraph.layout.index import regroup
+        from inkgraph.jobs.similar.layout_index import regroup
 
         with self._indexes.changing(self.name, progress) as writer:
             regroup(writer, labels, folders, median)
@@ -269,7 +272,7 @@ class Archive:
 
     def diff(self, before: PathLike, after: PathLike, pages: tuple[int, int] = (1, 1)) -> Diff:
         """What was added and removed between a page of one file or document and a page of another."""
-        from inkgraph.revisions.search import diff_files
+        from inkgraph.jobs.similar.revisions import diff_files
 
         return self._read(partial(diff_files, before, after, pages))
 
@@ -284,8 +287,8 @@ class Archive:
         documents: PathLike | Sequence[PathLike] = (),
     ) -> Evaluation:
         """Score a query for each of a legend's symbols against the true boxes of the same name."""
-        from inkgraph.evaluation import trial
-        from inkgraph.examples import named
+        from inkgraph.jobs import evaluation as trial
+        from inkgraph.jobs.examples import named
 
         queries, limits = named(legend, legend=True), Limits(documents)
         boxes = self._read(lambda whole: trial.truth_for(Path(truth), queries, whole, whole.only(documents)))
@@ -295,8 +298,8 @@ class Archive:
         """Find the recurring symbols and their rules, in place of the last result. Names stay."""
         from inkgraph.cypher import discovery
         from inkgraph.cypher.writer import writing
-        from inkgraph.discovery.results import Settings
-        from inkgraph.discovery.run import discover
+        from inkgraph.jobs.discovery import discover
+        from inkgraph.types.discovery import Settings
 
         with writing(self._database, self.name) as writer:
             snapshot, named = self._search(lambda whole: whole), discovery.named(self._database, self.name)
@@ -306,14 +309,14 @@ class Archive:
 
     def discovered(self) -> Discovery:
         """The result of the last `discover`. It is empty if there was none."""
-        from inkgraph.discovery.stored import read
+        from inkgraph.jobs.discovered import read
 
         return self._read(lambda snapshot: read(self._database, snapshot))
 
     def name_symbol(self, id: int, name: str | None) -> None:
         """Name a discovered symbol, so that later runs keep it. None takes the name away."""
         from inkgraph.cypher.writer import writing
-        from inkgraph.discovery.stored import name_symbol
+        from inkgraph.jobs.discovered import name_symbol
 
         with writing(self._database, self.name) as writer:
             name_symbol(writer.lease, id, name)
@@ -323,8 +326,8 @@ class Archive:
 
         Each hit that is `Explained` also gets a picture of its correspondence.
         """
-        from inkgraph.explaining import write_explanations
-        from inkgraph.pictures import write_pictures
+        from inkgraph.exports.explanations import write_explanations
+        from inkgraph.exports.pictures import write_pictures
 
         hits = list(hits)
         files = write_pictures(Path(folder), hits, self._pictures(examples, hits), self.ink)
@@ -336,20 +339,21 @@ class Archive:
 
         `examples` are those that were searched for, by default the library's.
         """
-        from inkgraph import exports
+        from inkgraph.exports.counts import write
+        from inkgraph.exports.takeoff import Takeoff, as_count
 
         if examples is None:
             pictures = {symbol.name: symbol.examples[0].pixels for symbol in self.library.symbols()}
         else:
             pictures = self._pictures(examples, found.hits, legend=isinstance(found, Count))
-        count = found if isinstance(found, Count) else exports.as_count(found, pictures)
+        count = found if isinstance(found, Count) else as_count(found, pictures)
         documents = {document.path: document for document in self.documents()}
-        exports.write(Path(file), exports.Takeoff(self.name, count, pictures, documents, self.ink))
+        write(Path(file), Takeoff(self.name, count, pictures, documents, self.ink))
 
     @cached_property
     def library(self) -> Library:
         """The named symbols, and the decisions that were made on their hits."""
-        from inkgraph.library.library import Library
+        from inkgraph.jobs.library import Library
 
         return Library(
             self._database, self.name, self.ink, self._read, partial(self._spot, ignore_text=False)
@@ -384,7 +388,7 @@ class Archive:
 
     def graph(self, document: PathLike, page: int = 1, kind: str = "attributed") -> networkx.Graph:
         """A page's `attributed`, `dual` or `hierarchy` graph, with the properties that it has in Cypher."""
-        from inkgraph.export import to_networkx
+        from inkgraph.exports.graph_files import to_networkx
 
         if kind not in graphs.VIEWS:
             raise ValueError(f"kind is {kind!r}, not one of {', '.join(graphs.VIEWS)}")
@@ -402,24 +406,24 @@ class Archive:
         *,
         write: bool = False,
         timeout: float | None = adhoc.DEFAULT_TIMEOUT,
-    ) -> adhoc.Rows:
+    ) -> Rows:
         """Run a statement on the whole database, with `$archive` bound to this archive's name."""
         values = {"archive": self.name, **(parameters or {})}
         return adhoc.run(self._database, statement, values, write, timeout)
 
-    def locate(self, nodes: Iterable[adhoc.Node]) -> dict[str, int]:
+    def locate(self, nodes: Iterable[Node]) -> dict[str, int]:
         """The id of the page of each node that is a page, point, stroke or text here, by the node's id."""
         return lookups.pages_of(self._database, self.name, [node.id for node in nodes])
 
     @cached_property
     def _indexes(self) -> Indexes:
-        from inkgraph.comparing import Indexes
+        from inkgraph.jobs.similar.indexes import Indexes
 
         return Indexes(self._database, TIME_LIMIT)
 
     def _pictures(self, examples: Examples, hits: Iterable[Hit], legend: bool = False) -> dict[str, Pixels]:
         """One picture of each query. The hits show whether a folder was one query or a legend."""
-        from inkgraph.examples import named, picture
+        from inkgraph.jobs.examples import named, picture
 
         queries = named(examples, legend)
         if any(hit.query not in queries for hit in hits):
@@ -427,19 +431,19 @@ class Archive:
         return {name: picture(sources[0], self.ink).pixels for name, sources in queries.items()}
 
     def _patterns(self, examples: Examples, legend: bool = False) -> list[Pattern]:
-        from inkgraph.examples import named
-        from inkgraph.spotting import patterns_of
+        from inkgraph.jobs.examples import named
+        from inkgraph.jobs.symbols import patterns_of
 
         return patterns_of(named(examples, legend), self.ink)
 
     def _rivals(self, unlike: Source | Iterable[Source]) -> list[Pattern]:
-        from inkgraph.examples import listed
+        from inkgraph.jobs.examples import listed
 
         return [pattern for source in listed(unlike) for pattern in self._patterns(source, legend=True)]
 
     def _spot(self, work: Callable[[Spotter], Result], limits: Limits, ignore_text: bool) -> Result:
+        from inkgraph.jobs.symbols import Spotter
         from inkgraph.matching.pages import PageCache
-        from inkgraph.spotting import Spotter
 
         cache = self._pages = self._pages or PageCache()
         return self._search(lambda index: work(Spotter(index, cache, limits, ignore_text)), limits.documents)
@@ -476,10 +480,10 @@ class Archive:
         create: bool = False,
         kind: str | None = None,
     ) -> Iterator[Pipeline]:
-        from inkgraph.comparing import keep_current
         from inkgraph.cypher.writer import writing
-        from inkgraph.ingest.pipeline import Pipeline
-        from inkgraph.ingest.pools import dask_pool, local_pool
+        from inkgraph.jobs.ingesting.pipeline import Pipeline
+        from inkgraph.jobs.similar.indexes import keep_current
+        from inkgraph.workers.pools import dask_pool, local_pool
 
         pooled = dask_pool(scheduler, time_limit) if scheduler else local_pool(workers, time_limit)
         with pooled as pool, writing(self._database, self.name, create=create) as writer:

@@ -3,9 +3,9 @@ import pytest
 from PIL import Image
 
 from inkgraph import Archive, InkgraphError
-from inkgraph.discovery.results import Settings
 from inkgraph.evaluation.scoring import overlap
 from inkgraph.synthetic import Drawing, Pose, generate_symbols
+from inkgraph.types.discovery import Settings
 
 A, B, C = SYMBOLS = generate_symbols(3, seed=1)
 ROOMS = [[(A, B), (C,)], [(A, B), (C,)], [(A, B), (C,)], [(A, B), (A, B)], [(C,), (C,)]]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from inkgraph import InkgraphError, InputError
-from inkgraph.export import read_gxl, write_gxl
+from inkgraph.exports.graph_files import read_gxl, write_gxl
 from inkgraph.matching.edit_distance import Costs, PlaneCosts, bipartite, exact, hausdorff
 
 LABELLED = Costs(

@@ -18,8 +18,8 @@ from inkgraph.cypher.server import Server
 
 # Publishes after each document, and reports each page as it is staged.
 INGEST = """
-import sys, inkgraph, inkgraph.ingest.pipeline
-inkgraph.ingest.pipeline.PUBLISH_EVERY = 0
+import sys, inkgraph, inkgraph.jobs.ingesting.pipeline
+inkgraph.jobs.ingesting.pipeline.PUBLISH_EVERY = 0
 inkgraph.cypher.connection.RETRY_TIME = 2
 report = inkgraph.Archive(sys.argv[1]).ingest(sys.argv[2], progress=lambda done, _: print(done, flush=True))
 sys.exit(len(report.failed))

@@ -10,7 +10,7 @@ from archives import count_nodes
 from PIL import Image
 
 from inkgraph import Archive, InputError
-from inkgraph.layout import index
+from inkgraph.jobs.similar import layout_index as index
 from inkgraph.synthetic.forms import TEMPLATES, gedi, printed
 
 GROUPS = """

@@ -9,8 +9,8 @@ from PIL import Image
 from inkgraph.archive import Archive
 from inkgraph.errors import InkgraphError
 from inkgraph.matching.methods import Method, ilp, verifier
-from inkgraph.requests import Limits
 from inkgraph.synthetic import SYMBOLS, Drawing, Pose, example
+from inkgraph.types.requests import Limits
 
 WANTED = "bed"
 OTHER_NAMES = "sofa", "hob", "pump"

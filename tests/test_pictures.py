@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from inkgraph.exports.pictures import HITS_PER_SHEET, crop, marked_page, write_pictures
 from inkgraph.graphs import Ink
-from inkgraph.pictures import HITS_PER_SHEET, crop, marked_page, write_pictures
-from inkgraph.results import Hit
 from inkgraph.sheet import Placement
 from inkgraph.synthetic import SYMBOLS, Drawing, Pose, example
+from inkgraph.types.hits import Hit
 
 DESK = example(SYMBOLS["desk"])
 PIXELS, Y_UP = Placement(), Placement(0.25, -0.25, -40, 900)

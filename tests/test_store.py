@@ -16,8 +16,8 @@ from inkgraph.cypher.connection import Database
 from inkgraph.cypher.writer import writing
 from inkgraph.ingest.extract import SETTINGS, extract
 from inkgraph.packing import unpack_ink
-from inkgraph.reports import Document
 from inkgraph.sheet import Placement, Sheet, Text
+from inkgraph.types.documents import Document
 
 FAR_OFF = Placement(0.001, -0.001, 5e6, 7e6)
 TEXTS = (Text("P-101 'ü\" }) DETACH DELETE n //", (1.0, 2.0, 3.0, 4.0)), Text("泵", (5.0, 6.0, 7.0, 8.0)))

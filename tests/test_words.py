@@ -11,8 +11,8 @@ import pytest
 
 from inkgraph import Archive, InkgraphError, InputError
 from inkgraph.evaluation.scoring import overlap
-from inkgraph.export import read_gxl
-from inkgraph.requests import Crop
+from inkgraph.exports.graph_files import read_gxl
+from inkgraph.types.requests import Crop
 from inkgraph.words import ranking
 from inkgraph.words.graphs import GRAPHS
 

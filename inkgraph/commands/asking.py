@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from inkgraph.requests import Crop, Limits, Source
+    from inkgraph.types.requests import Crop, Limits, Source
 
 BOX = re.compile(r"(?:(?P<name>[^=/\\]+)=)?(?P<document>.+):(?P<page>\d+):(?P<edges>[^:]+)", re.DOTALL)
 BOX_FORM = "[NAME=]DOCUMENT:PAGE:X0,Y0,X1,Y1"
@@ -58,7 +58,7 @@ def queries_of(
     files: list[Path] | None, boxes: list[str] | None, legend: bool = False
 ) -> "dict[str, list[Source]]":
     """The examples of each query, by name."""
-    from inkgraph.examples import named
+    from inkgraph.jobs.examples import named
 
     if not files and not boxes:
         raise typer.BadParameter("give a picture of the symbol, or --box", param_hint="EXAMPLE")
@@ -86,7 +86,7 @@ def limits_of(
     angle: str | None,
     mirrored: bool | None,
 ) -> "Limits":
-    from inkgraph.requests import Limits
+    from inkgraph.types.requests import Limits
 
     return Limits(
         documents=documents or (),
@@ -99,7 +99,7 @@ def limits_of(
 
 
 def _crop(match: re.Match[str], option: str) -> "Crop":
-    from inkgraph.requests import Crop
+    from inkgraph.types.requests import Crop
 
     return Crop(match["document"], int(match["page"]), _box(match["edges"], option))
 

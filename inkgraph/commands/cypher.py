@@ -70,6 +70,6 @@ def _as_json(value: Any) -> Any:
 
 
 def _cell(value: Any) -> Any:
-    from inkgraph.cypher.adhoc import literal
+    from inkgraph.types.rows import literal
 
     return value if isinstance(value, str | int | float | None) else literal(value)

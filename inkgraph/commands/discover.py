@@ -11,7 +11,7 @@ from inkgraph.commands.options import ArchiveOption, Format, FormatOption
 from inkgraph.commands.output import note, print_json, print_rows, progress
 
 if TYPE_CHECKING:
-    from inkgraph.discovery.results import Discovery, Place
+    from inkgraph.types.discovery import Discovery, Place
 
 
 class Transactions(StrEnum):
@@ -58,8 +58,8 @@ def discover(
     Example: inkgraph discover --images legend/
     """
     from inkgraph.archive import Archive
-    from inkgraph.discovery.results import Settings
-    from inkgraph.discovery.stored import write_legend
+    from inkgraph.exports.legend import write_legend
+    from inkgraph.types.discovery import Settings
 
     names = list(map(_naming, name or ()))
     if images:

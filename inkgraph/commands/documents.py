@@ -86,7 +86,7 @@ def export(
     Example: inkgraph export plan.pdf --page 2 --graph dual -o plan.graphml
     """
     from inkgraph.archive import Archive
-    from inkgraph.export import write_graphml, write_gxl
+    from inkgraph.exports.graph_files import write_graphml, write_gxl
 
     with Archive(archive) as opened:
         found = opened.graph(document, page, graph)

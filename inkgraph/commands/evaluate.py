@@ -74,7 +74,7 @@ def recognize(
 
     Example: inkgraph recognize cuttings/ --models legend/
     """
-    from inkgraph.evaluation import recognition
+    from inkgraph.jobs import recognition
 
     results = recognition.recognize(pictures, models)
     rows = list(map(vars, results))

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from inkgraph.commands.options import Format
 from inkgraph.commands.output import note, print_json, print_rows
-from inkgraph.records import record
+from inkgraph.exports.records import record
 
 if TYPE_CHECKING:
     from inkgraph.archive import Archive
-    from inkgraph.requests import Source
-    from inkgraph.results import Hit, Results
+    from inkgraph.types.hits import Hit, Results
+    from inkgraph.types.requests import Source
 
 EDGES = ("x0", "y0", "x1", "y1")
 WHERE, HOW = ("query", "rank", "document", "page"), ("score", "angle", "scale", "mirrored")

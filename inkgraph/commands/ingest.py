@@ -12,7 +12,7 @@ from inkgraph.commands.options import PARTLY_FAILED, ArchiveOption, Format, Form
 from inkgraph.commands.output import note, print_rows, progress
 
 if TYPE_CHECKING:
-    from inkgraph.reports import Report
+    from inkgraph.types.documents import Report
 
 # On a terminal these are only counted, and failures go to standard error.
 UNLISTED = {"added", "unchanged", "rebuilt", "failed"}

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from inkgraph.commands.options import Format
-from inkgraph.records import cell_text, write_csv
+from inkgraph.exports.records import cell_text, write_csv
 
 Row = Mapping[str, Any]
 

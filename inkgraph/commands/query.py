@@ -11,11 +11,11 @@ from inkgraph.commands.options import ArchiveOption, Format, FormatOption
 from inkgraph.commands.output import note, print_json, print_rows
 from inkgraph.commands.startup import prepare
 from inkgraph.errors import InkgraphError
+from inkgraph.exports.records import count_record, tally_rows
 from inkgraph.matching.methods import Method
-from inkgraph.records import count_record, tally_rows
 
 if TYPE_CHECKING:
-    from inkgraph.results import Count
+    from inkgraph.types.hits import Count
 
 DEFAULT_K = 20
 
@@ -23,7 +23,7 @@ DEFAULT_K = 20
 def _export_files(files: list[Path] | None) -> list[Path] | None:
     """A wrong ending is refused before the search, not after it."""
     for file in files or ():
-        from inkgraph.exports import SUFFIXES
+        from inkgraph.exports.counts import SUFFIXES
 
         if file.suffix.lower() not in SUFFIXES:
             raise typer.BadParameter(f"{file} does not end in one of {', '.join(SUFFIXES)}")

@@ -67,7 +67,7 @@ def similar(
     Example: inkgraph similar sheet.pdf --by content
     """
     from inkgraph.archive import Archive
-    from inkgraph.similarity import SimilarPage
+    from inkgraph.types.similarity import SimilarPage
 
     if by is By.CONTENT and (box or regions or (node_weight, edge_weight) != (1, 1)):
         raise typer.BadParameter(LAYOUT_ONLY)
@@ -132,7 +132,7 @@ def assign(
     Example: inkgraph assign scan.tiff
     """
     from inkgraph.archive import Archive
-    from inkgraph.similarity import Assignment
+    from inkgraph.types.similarity import Assignment
 
     with Archive(archive) as opened, progress("Indexing") as update:
         found = _each(files, lambda file: opened.assign(file, page=page, regions=regions, progress=update))
@@ -150,7 +150,7 @@ def duplicates(
     Example: inkgraph duplicates --min-score 0.95
     """
     from inkgraph.archive import Archive
-    from inkgraph.similarity import Duplicate
+    from inkgraph.types.similarity import Duplicate
 
     with Archive(archive) as opened, progress("Pages") as update:
         found = opened.duplicates(min_score, progress=update)
@@ -179,8 +179,8 @@ def diff(
     Example: inkgraph diff rev-a.pdf rev-b.pdf --pages 3 3 --picture changes.png
     """
     from inkgraph.archive import Archive
-    from inkgraph.revisions.diff import Change
-    from inkgraph.revisions.search import diff_files
+    from inkgraph.jobs.similar.revisions import diff_files
+    from inkgraph.types.similarity import Change
 
     if picture and (
         picture.suffix.lower() != ".png" or picture.resolve() in (before.resolve(), after.resolve())

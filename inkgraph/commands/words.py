@@ -69,7 +69,7 @@ def word_graphs(
     Example: inkgraph word-graphs 270.jpg graphs/ --graph projection --scaled
     """
     from inkgraph.archive import Archive
-    from inkgraph.export import write_gxl
+    from inkgraph.exports.graph_files import write_gxl
 
     with Archive(archive) as opened:
         stem = Path(opened.documents(document)[0].path).stem

@@ -10,7 +10,7 @@ import numpy as np
 from inkgraph.cypher import documents, graphs, pages, postings, words
 from inkgraph.cypher.writer import Writer
 from inkgraph.graphs import POSTING
-from inkgraph.reports import WRITTEN
+from inkgraph.types.documents import WRITTEN
 
 PAGES_AT_ONCE = 10
 KEYS_AT_ONCE = 250

@@ -11,8 +11,8 @@ from neo4j import ManagedTransaction
 
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.lease import Lease
-from inkgraph.discovery.results import Implication, Place, Rule, Symbol, Term, label
-from inkgraph.results import Hit
+from inkgraph.types.discovery import Implication, Place, Rule, Symbol, Term, label
+from inkgraph.types.hits import Hit
 
 Places = Mapping[int, Sequence[Place]]
 """The document and number of each copy of each page."""

@@ -8,7 +8,7 @@ from neo4j import ManagedTransaction
 from inkgraph.cypher import schema
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.pages import PAGES
-from inkgraph.reports import Document
+from inkgraph.types.documents import Document
 
 ALL_DOCUMENTS = "MATCH (document:InkgraphDocument {archive: $archive}) WHERE document.path IS NOT NULL"
 _NAMED = "UNWIND $paths AS path MATCH (document:InkgraphDocument {archive: $archive, path: path})"

@@ -16,8 +16,8 @@ from PIL import Image
 
 from inkgraph.cypher.connection import Database
 from inkgraph.errors import InputError
-from inkgraph.library.review import Decision, Symbol, Verdict
 from inkgraph.sheet import Placement, Sheet
+from inkgraph.types.library import Decision, Symbol, Verdict
 
 _ALL = "MATCH (symbol:InkgraphNamedSymbol {archive: $archive}) WHERE symbol.name IS NOT NULL"
 _ONE = "MATCH (symbol:InkgraphNamedSymbol {archive: $archive, name: $name})"

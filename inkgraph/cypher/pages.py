@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.postings import signatures
 from inkgraph.graphs import Extraction
-from inkgraph.index import StoredPage
-from inkgraph.reports import Page
 from inkgraph.sheet import Placement, Text
+from inkgraph.types.documents import Page
+from inkgraph.types.index import StoredPage
 
 PAGE = "MATCH (page:InkgraphPage {archive: $archive, id: $id})"
 PAGES = "UNWIND $ids AS id MATCH (page:InkgraphPage {archive: $archive, id: id})"

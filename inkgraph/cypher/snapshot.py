@@ -6,14 +6,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph import paths
+from inkgraph import filenames
 from inkgraph.cypher import documents, pages, postings, schema
 from inkgraph.cypher.buckets import Buckets
 from inkgraph.cypher.connection import Database
 from inkgraph.errors import DatabaseError, InkgraphError, InputError
-from inkgraph.index import StoredPage
-from inkgraph.reports import Document, Page
 from inkgraph.sheet import Text
+from inkgraph.types.documents import Document, Page
+from inkgraph.types.index import StoredPage
 
 
 class Snapshot:
@@ -57,11 +57,11 @@ class Snapshot:
         state = schema.find(self._database, self.archive)
         return state is not None and state.sweep == self.state.sweep
 
-    def only(self, patterns: paths.PathLike | Iterable[paths.PathLike]) -> "Snapshot":
+    def only(self, patterns: filenames.PathLike | Iterable[filenames.PathLike]) -> "Snapshot":
         """The part that these files, folders or globs pick out; the whole if there are none."""
-        if not (wanted := paths.listed(patterns)):
+        if not (wanted := filenames.listed(patterns)):
             return self
-        chosen = {path: self.documents[path] for path in paths.select(self.documents, wanted)}
+        chosen = {path: self.documents[path] for path in filenames.select(self.documents, wanted)}
         return Snapshot(self._database, self.archive, self.state, chosen)
 
     def only_pages(self, numbers: Collection[int] | None) -> "Snapshot":
@@ -81,16 +81,16 @@ class Snapshot:
             )
         return self
 
-    def document(self, pattern: paths.PathLike) -> Document:
+    def document(self, pattern: filenames.PathLike) -> Document:
         """The one document that a pattern picks out."""
         if document := self.documents.get(str(pattern)):
             return document
-        path, *others = paths.select(self.documents, [pattern])
+        path, *others = filenames.select(self.documents, [pattern])
         if others:
             raise InputError(pattern, f"this names {len(others) + 1} documents, such as {path}; name one")
         return self.documents[path]
 
-    def page_id(self, pattern: paths.PathLike, number: int) -> int:
+    def page_id(self, pattern: filenames.PathLike, number: int) -> int:
         document = self.document(pattern)
         if not 1 <= number <= len(document.page_ids):
             raise InputError(

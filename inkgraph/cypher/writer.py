@@ -32,7 +32,7 @@ from inkgraph.cypher.lease import Lease
 from inkgraph.cypher.server import Server
 from inkgraph.errors import DatabaseError
 from inkgraph.graphs import Extraction, Postings
-from inkgraph.reports import Document
+from inkgraph.types.documents import Document
 
 THREADS = min(4, os.cpu_count() or 1)
 """Pages whose graphs are written or deleted at once. Neo4j runs each transaction on one core."""

@@ -9,7 +9,7 @@ import numpy as np
 from efficient_apriori import apriori
 from numpy.typing import NDArray
 
-from inkgraph.discovery.results import Implication, Place, Rule, Symbol, Term
+from inkgraph.types.discovery import Implication, Place, Rule, Symbol, Term
 
 Transaction = frozenset[int]
 

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from inkgraph.discovery.labels import labels_of
 from inkgraph.discovery.mining import MOST_OCCURRENCES, Subgraph, closed_subgraphs
 from inkgraph.discovery.regions import diagonals
-from inkgraph.discovery.results import Settings
 from inkgraph.discovery.shapes import KINDS, PIECE, SIZES, ShapeGraph
 from inkgraph.graphs import Floats, Paths
 from inkgraph.ingest.vectorise import components
 from inkgraph.matching.roles import lengths_of
 from inkgraph.moments import zernike
+from inkgraph.types.discovery import Settings
 
 ORDER = 6  # of the Zernike moments
 TEXTURE = 12  # more like shapes than this, side by side, are hatching or a grid

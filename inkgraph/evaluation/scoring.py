@@ -7,8 +7,8 @@ from itertools import accumulate
 from pathlib import PurePath, PureWindowsPath
 
 from inkgraph.errors import InputError
-from inkgraph.results import Hit
 from inkgraph.sheet import Box
+from inkgraph.types.hits import Hit
 
 IOU = 0.5
 """The intersection over union at which a hit finds a true box."""

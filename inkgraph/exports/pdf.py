@@ -14,12 +14,12 @@ import pypdfium2.raw as raw
 from PIL import Image
 
 from inkgraph.errors import InkgraphError
+from inkgraph.exports.pictures import colour_of
 from inkgraph.exports.takeoff import Takeoff, standing
 from inkgraph.ingest.files import has_changed
-from inkgraph.pictures import colour_of
-from inkgraph.reports import Document
-from inkgraph.results import Hit
 from inkgraph.sheet import Placement
+from inkgraph.types.documents import Document
+from inkgraph.types.hits import Hit
 
 DPI = 200  # of a page that is made from stored ink, at which a thin line is 0.4 mm wide
 LONGEST_SIDE = 200  # inches: the most that PDF allows

@@ -12,7 +12,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader
 from PIL import Image
 
-from inkgraph import pictures
+from inkgraph.exports import pictures
 from inkgraph.exports.takeoff import Takeoff, standing
 
 PICTURED_SHEETS = 200

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgraph.graphs import Ink
-from inkgraph.library.review import Mark, Verdict
-from inkgraph.reports import Document
-from inkgraph.results import Count, Hit, Results
+from inkgraph.types.documents import Document
+from inkgraph.types.hits import Count, Hit, Results
+from inkgraph.types.library import Mark, Verdict
 
 
 @dataclass(frozen=True)

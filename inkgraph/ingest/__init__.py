@@ -1,1 +1,1 @@
-"""From files to pages, strokes, graphs and path keys."""
+"""From files to pages, strokes, graphs and path keys. `jobs.ingesting` stores them."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inkgraph.ingest.readers import skip_reason
-from inkgraph.reports import Document, Outcome, Status
+from inkgraph.types.documents import Document, Outcome, Status
 
 HIDDEN_PREFIXES = (".", "~$")
 SYSTEM_NAMES = {"$recycle.bin", "#recycle", "@eadir", "__macosx", "lost+found", "system volume information"}

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from inkgraph.filenames import PathLike
 from inkgraph.layout.graph import Layout
 from inkgraph.layout.segment import Image, describe, segment
-from inkgraph.paths import PathLike
 from inkgraph.sheet import Sheet
 
 

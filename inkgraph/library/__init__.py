@@ -1,1 +1,1 @@
-"""Named symbols and the decisions made on their hits, kept in Neo4j with the archive."""
+"""How decisions on hits carry over to a new search and to a revised sheet."""

@@ -1,58 +1,15 @@
-"""What a person decides about hits, and the count that follows from it."""
+"""Apply a person's decisions to a symbol's hits."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import replace
 
-from inkgraph.results import Count, Hit
-from inkgraph.sheet import Box, Sheet
+from inkgraph.sheet import Box
+from inkgraph.types.hits import Hit
+from inkgraph.types.library import Decision, Mark, Symbol, Verdict
 
 SAME_OCCURRENCE = 0.4
 """The overlap from which a decision is about a hit. A box drawn by hand is loose."""
-
-
-class Verdict(StrEnum):
-    ACCEPTED = "accepted"
-    REJECTED = "rejected"
-    ADDED = "added"  # counted although the search has no hit there
-
-
-@dataclass(frozen=True)
-class Symbol:
-    """A named symbol. It holds its own pictures, so it outlives the pages that they were cut from."""
-
-    name: str
-    examples: tuple[Sheet, ...]
-    unlike: tuple[Sheet, ...]  # counter-examples
-    threshold: float  # hits that nobody has decided on count from this score
-    version: str  # changes when its pictures do
-
-
-@dataclass(frozen=True)
-class Decision:
-    symbol: str
-    verdict: Verdict
-    document: str
-    page: int
-    box: Box
-    page_id: int  # of the page as it was then
-    imprint: bytes  # of the ink in the box
-
-
-@dataclass(frozen=True)
-class Mark(Hit):
-    """A hit under review. `accepted` tells whether it counts. One that was added by hand scores 1."""
-
-    decision: Verdict | None = None
-
-
-@dataclass(frozen=True)
-class Review(Count):
-    """A count with the decisions applied. `hits` are counted, and `doubtful` ones await a decision."""
-
-    marks: tuple[Mark, ...]  # those two kinds and the rejected ones, by symbol and then by rank
-    lapsed: tuple[Decision, ...]  # not applied, because a revision changed the ink in their boxes
 
 
 def reviewed(symbol: Symbol, hits: Sequence[Hit], decisions: Iterable[Decision]) -> list[Mark]:

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from inkgraph.index import Index
 from inkgraph.matching.candidates import Candidates, Proposals, elect, joined, propose, shortlist
 from inkgraph.matching.pattern import Pattern
+from inkgraph.types.index import Index
 
 POSTINGS_AT_ONCE, PROPOSALS_AT_ONCE = 400_000, 500_000
 

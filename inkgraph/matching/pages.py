@@ -4,9 +4,9 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from threading import Lock
 
-from inkgraph.index import Index
 from inkgraph.packing import PackedPage, unpack_page
 from inkgraph.sheet import Placement
+from inkgraph.types.index import Index
 
 CAPACITY = 192 << 20  # bytes
 

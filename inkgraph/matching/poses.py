@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from inkgraph.graphs import Floats
 from inkgraph.matching.template import Model
-from inkgraph.requests import Limits
 from inkgraph.sheet import Box, Placement
+from inkgraph.types.requests import Limits
 
 ANGLE_SLACK, SCALE_SLACK = 2.0, 0.02  # a limit is met if it is met within the precision of a pose
 

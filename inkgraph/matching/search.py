@@ -9,7 +9,6 @@ from functools import partial
 import numpy as np
 
 from inkgraph.graphs import Floats
-from inkgraph.index import Index
 from inkgraph.matching import score
 from inkgraph.matching.candidates import Candidates
 from inkgraph.matching.lookup import Lookup
@@ -18,7 +17,8 @@ from inkgraph.matching.pattern import Pattern
 from inkgraph.matching.poses import allowed
 from inkgraph.matching.ranking import Matches, distinct, together
 from inkgraph.matching.verify import verify
-from inkgraph.requests import Limits
+from inkgraph.types.index import Index
+from inkgraph.types.requests import Limits
 
 THREADS = min(os.cpu_count() or 1, 8)
 PAGES_AT_ONCE = 16

@@ -1,7 +1,5 @@
 """What was added to a page and what was removed, between two of its revisions."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 from PIL import Image as Pictures
@@ -10,6 +8,7 @@ from inkgraph.graphs import LINE_WIDTH, Ink
 from inkgraph.revisions.alignment import Alignment, Image, Matrix, scale_of, warp
 from inkgraph.revisions.fingerprint import inked
 from inkgraph.sheet import Box, Placement
+from inkgraph.types.similarity import Change, Diff
 
 SLACK = 0.7 * LINE_WIDTH  # how far ink may lie from its counterpart, if the pages align perfectly
 SMALLEST_CHANGE = 2.5 * LINE_WIDTH**2  # pixels of ink; less is dust
@@ -24,26 +23,6 @@ COLOURS = {
 }
 MARGIN = 8  # between a change and its frame
 PICTURE_PIXELS = 150e6
-
-
-@dataclass(frozen=True)
-class Change:
-    """One place where ink was `added` or `removed`, in the source units of each page."""
-
-    kind: str
-    box_before: Box
-    box_after: Box
-
-
-@dataclass(frozen=True)
-class Diff:
-    """The changes from top to bottom, and the pose that takes the earlier page to the later."""
-
-    changes: tuple[Change, ...]
-    score: float  # the share of their ink that the pages have in common
-    angle: float  # degrees counter-clockwise as displayed
-    scale: float  # later units per earlier unit
-    picture: Pictures.Image  # the later page in grey, with additions in blue and removals in red
 
 
 def diff(before: Ink, after: Ink, score: float, alignment: Alignment) -> Diff:

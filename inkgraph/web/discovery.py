@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from inkgraph import Hit
-from inkgraph.discovery.results import Discovery
+from inkgraph.types.discovery import Discovery
 from inkgraph.web.models import Picture
 from inkgraph.web.workbench import Bench
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from inkgraph.cypher.adhoc import Node, Path, Relationship, literal
+from inkgraph.types.rows import Node, Path, Relationship, literal
 from inkgraph.web.workbench import Bench
 
 router = APIRouter(tags=["explore"])

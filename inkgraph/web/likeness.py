@@ -9,8 +9,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from inkgraph import InkgraphError
-from inkgraph.revisions.diff import Change
-from inkgraph.similarity import SimilarPages
+from inkgraph.types.similarity import Change, SimilarPages
 from inkgraph.web.models import Edges, PageBox, Picture, pictures
 from inkgraph.web.symbols import Found
 from inkgraph.web.tiles import png

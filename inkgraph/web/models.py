@@ -12,8 +12,8 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, FiniteFloat
 
 from inkgraph import Crop, InputError
-from inkgraph.examples import picture
 from inkgraph.ingest.readers import SUFFIXES, read_example, skip_reason
+from inkgraph.jobs.examples import picture
 from inkgraph.sheet import Placement, Sheet
 from inkgraph.web.tiles import png
 from inkgraph.web.workbench import Workbench

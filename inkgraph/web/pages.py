@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 
-from inkgraph import Hit, InkgraphError, pictures
+from inkgraph import Hit, InkgraphError
+from inkgraph.exports import pictures
 from inkgraph.matching.score import ACCEPTED, DOUBTFUL
 from inkgraph.sheet import Box, Placement
 from inkgraph.web import tiles

@@ -12,9 +12,9 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from inkgraph import Hit, Limits
-from inkgraph.library.review import Mark, Symbol, Verdict
+from inkgraph.exports.pictures import colour_of
 from inkgraph.matching.score import ACCEPTED
-from inkgraph.pictures import colour_of
+from inkgraph.types.library import Mark, Symbol, Verdict
 from inkgraph.web.models import Examples, PageBox, Picture, pictures, sheets
 from inkgraph.web.workbench import Bench, Workbench
 

@@ -12,13 +12,13 @@ from cachetools import LRUCache, cached
 from fastapi import Depends, HTTPException, Request
 
 from inkgraph import Archive, DatabaseError, InkgraphError, InputError
+from inkgraph.exports.pictures import Pixels
+from inkgraph.filenames import PathLike
 from inkgraph.graphs import Ink
 from inkgraph.ingest.files import has_changed, is_gone
 from inkgraph.ingest.readers import read_page
-from inkgraph.paths import PathLike
-from inkgraph.pictures import Pixels
-from inkgraph.reports import Document
 from inkgraph.synthetic import SYMBOLS, example
+from inkgraph.types.documents import Document
 from inkgraph.web.tiles import Pyramid, thumbnail
 
 MEGABYTE = 1 << 20

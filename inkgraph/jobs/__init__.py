@@ -1,0 +1,1 @@
+"""What `Archive` does. Only here do the stages and the store meet."""

@@ -1,0 +1,239 @@
+"""`Archive.library`: keep symbols, decide on their hits, and count them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from inkgraph.cypher import library as store
+from inkgraph.cypher.connection import Database
+from inkgraph.cypher.snapshot import Snapshot
+from inkgraph.errors import InkgraphError, InputError
+from inkgraph.ingest.examples import example_of
+from inkgraph.jobs import examples as sources
+from inkgraph.library.imprint import alike, imprint
+from inkgraph.library.review import SAME_OCCURRENCE, overlap, reviewed
+from inkgraph.matching.pattern import Pattern, pattern_of
+from inkgraph.matching.score import ACCEPTED, DOUBTFUL
+from inkgraph.sheet import Box, Sheet
+from inkgraph.types.hits import Count, Hit, Results
+from inkgraph.types.library import Decision, Review, Symbol, Verdict
+from inkgraph.types.requests import Crop, Limits, Source
+
+if TYPE_CHECKING:
+    from inkgraph.jobs.symbols import Spotter
+
+Pictures = Sequence[Source | Sheet]
+
+LONGEST_NAME = 200
+SAME_BOX = 0.9  # the overlap from which two boxes are one, but for rounding
+NO_LIMITS = Limits()
+
+
+class Library:
+    """The named symbols of one archive. Usable from any thread."""
+
+    def __init__(
+        self,
+        database: Database,
+        archive: str,
+        ink_of: sources.InkOf,
+        read: Callable[[Callable[[Snapshot], Any]], Any],
+        spot: Callable[[Callable[["Spotter"], Any], Limits], Any],
+    ) -> None:
+        self._database, self._archive = database, archive
+        self._ink_of, self._read, self._spot = ink_of, read, spot
+        # A page's id stands for its ink, so these never go stale.
+        self._recent_ink = lru_cache(2)(lambda page_id, document, page: ink_of(document, page))
+        self._imprint = lru_cache(100_000)(self._take_imprint)
+        self._counting = Lock()
+        self._last_count: tuple[object, dict[str, list[Hit]]] = None, {}
+
+    def symbols(self) -> list[Symbol]:
+        """Every symbol, oldest first."""
+        return store.symbols(self._database, self._archive)
+
+    def add(
+        self, name: str, examples: Pictures, *, unlike: Pictures = (), threshold: float = ACCEPTED
+    ) -> None:
+        """Keep a new symbol, with its own copy of the examples and counter-examples."""
+        self._read(lambda snapshot: None)  # the archive must exist
+        pictures = self._checked(name, examples, least=1), self._checked(name, unlike)
+        store.add(self._database, self._archive, _name(name), *pictures, _threshold(threshold))
+
+    def change(
+        self,
+        name: str,
+        *,
+        rename: str | None = None,
+        examples: Pictures | None = None,
+        unlike: Pictures | None = None,
+        threshold: float | None = None,
+    ) -> None:
+        """Replace those parts of a symbol that are given. Its decisions stay."""
+        store.change(
+            self._database,
+            self._archive,
+            name,
+            rename=None if rename is None else _name(rename),
+            examples=None if examples is None else self._checked(name, examples, least=1),
+            unlike=None if unlike is None else self._checked(name, unlike),
+            threshold=None if threshold is None else _threshold(threshold),
+        )
+
+    def remove(self, name: str) -> None:
+        """Forget a symbol and its decisions."""
+        store.remove(self._database, self._archive, name)
+
+    def decide(self, name: str, place: Crop, verdict: Verdict | str | None) -> None:
+        """Say whether the symbol is in a box, in place of what was said before. None takes that back."""
+        if not all(map(math.isfinite, place.box)):
+            raise InputError(sources.label(place), "the box is not on the page")
+
+        def read(snapshot: Snapshot) -> tuple[str, int, bytes]:
+            path, page_id = (
+                snapshot.document(place.document).path,
+                snapshot.page_id(place.document, place.page),
+            )
+            return path, page_id, self._imprint(page_id, Crop(path, place.page, place.box))
+
+        path, page_id, ink = self._read(read)
+        present = self._read(lambda snapshot: snapshot.documents)
+
+        def is_replaced(old: Decision) -> bool:
+            here = old.document == path or (old.page_id == page_id and old.document not in present)
+            return here and overlap(old.box, place.box) >= SAME_BOX
+
+        new = Decision(name, Verdict(verdict), path, place.page, place.box, page_id, ink) if verdict else None
+        store.decide(self._database, self._archive, name, place.page, is_replaced, new)
+
+    def preview(
+        self, examples: Pictures, *, unlike: Pictures = (), k: int | None = None, limits: Limits = NO_LIMITS
+    ) -> Results:
+        """Search for a symbol without keeping it: its k best regions, or all that are at least doubtful."""
+        pattern, rivals = self._pattern("example", examples), self._rivals(unlike)
+        if k is not None:
+            return self._spot(lambda spotter: spotter.query([pattern], rivals, k), limits)
+        count = self._count([pattern], rivals, limits)
+        return Results(count.hits + count.doubtful, count.complete)
+
+    def count(self, limits: Limits = NO_LIMITS) -> Review:
+        """Count every symbol in the archive as it is now. They compete for ink, as in `Archive.count`."""
+        symbols = self.symbols()
+        hits = self._hits(symbols, limits)
+        standing, lapsed = self._read(partial(self._decisions, limits=limits))
+        marks = [mark for each in symbols for mark in reviewed(each, hits[each.version], standing[each.name])]
+        return Review(
+            symbols=tuple(symbol.name for symbol in symbols),
+            hits=tuple(mark for mark in marks if mark.accepted),
+            doubtful=tuple(mark for mark in marks if not mark.accepted and not mark.decision),
+            complete=True,
+            marks=tuple(marks),
+            lapsed=tuple(lapsed),
+        )
+
+    def _hits(self, symbols: Sequence[Symbol], limits: Limits) -> dict[str, list[Hit]]:
+        """By version. The last search is kept, for names, thresholds and decisions do not bear on it."""
+        with self._counting:
+            question = self._read(lambda snapshot: snapshot.state), [each.version for each in symbols], limits
+            if self._last_count[0] != question:
+                self._last_count = question, self._search(symbols, limits) if symbols else {}
+            return self._last_count[1]
+
+    def _search(self, symbols: Sequence[Symbol], limits: Limits) -> dict[str, list[Hit]]:
+        legend = [self._pattern(symbol.version, symbol.examples) for symbol in symbols]
+        count, hits = self._count(legend, [], limits), {}
+        for symbol, pattern in zip(symbols, legend, strict=True):
+            hits[symbol.version] = [hit for hit in count.hits + count.doubtful if hit.query == symbol.version]
+            # Counter-examples bind only their own symbol: one of them may well be another symbol.
+            if symbol.unlike:
+                allowed = self._count([pattern], self._rivals(symbol.unlike), limits)
+                hits[symbol.version] = list(_among(hits[symbol.version], allowed.hits + allowed.doubtful))
+        return hits
+
+    def _count(self, legend: Sequence[Pattern], rivals: Sequence[Pattern], limits: Limits) -> Count:
+        return self._spot(lambda spotter: spotter.count(legend, rivals), limits)
+
+    def _decisions(
+        self, snapshot: Snapshot, limits: Limits
+    ) -> tuple[dict[str, list[Decision]], list[Decision]]:
+        """Those that stand, by symbol and on their pages of today, and those that a revision overtook."""
+        standing, lapsed = defaultdict(list), []
+        searched = snapshot.only(limits.documents).only_pages(limits.pages)
+        for stored in store.decisions(self._database, self._archive):
+            decision = _relocated(stored, snapshot)
+            if (decision.document, decision.page) not in searched.places.get(decision.page_id, ()):
+                continue
+            if limits.area and not _holds_centre(limits.area, decision.box):
+                continue
+            if decision.page_id == stored.page_id or self._is_unchanged(decision):
+                standing[decision.symbol].append(decision)
+            else:
+                lapsed.append(decision)
+        return standing, lapsed
+
+    def _is_unchanged(self, decision: Decision) -> bool:
+        try:
+            now = self._imprint(decision.page_id, Crop(decision.document, decision.page, decision.box))
+        except InputError:  # the new page is smaller
+            return False
+        return alike(decision.imprint, now)
+
+    def _take_imprint(self, page_id: int, place: Crop) -> bytes:
+        return imprint(sources.picture(place, partial(self._recent_ink, page_id)).pixels)
+
+    def _sheets(self, pictures: Pictures) -> list[Sheet]:
+        return [each if isinstance(each, Sheet) else sources.picture(each, self._ink_of) for each in pictures]
+
+    def _checked(self, name: str, pictures: Pictures, least: int = 0) -> list[Sheet]:
+        """A picture that cannot be searched for is refused now, or it would stop every later count."""
+        if len(sheets := self._sheets(pictures)) < least:
+            raise InputError(name, "no example was given")
+        for sheet in sheets:
+            example_of(sheet, name)
+        return sheets
+
+    def _pattern(self, name: str, pictures: Pictures) -> Pattern:
+        if not pictures:
+            raise InkgraphError("No example was given.")
+        return pattern_of(name, [example_of(sheet, "The picture") for sheet in self._sheets(pictures)])
+
+    def _rivals(self, pictures: Pictures) -> list[Pattern]:
+        return [self._pattern("counter-example", [picture]) for picture in pictures]
+
+
+def _relocated(decision: Decision, snapshot: Snapshot) -> Decision:
+    """A decision follows its file when that is moved, and its page when that is revised."""
+    if document := snapshot.documents.get(decision.document):
+        ids = document.page_ids
+        return replace(decision, page_id=ids[decision.page - 1]) if decision.page <= len(ids) else decision
+    places = snapshot.places.get(decision.page_id)
+    return replace(decision, document=places[0][0]) if places else decision
+
+
+def _among(hits: Iterable[Hit], others: Iterable[Hit]) -> Iterator[Hit]:
+    boxes = defaultdict(list)
+    for other in others:
+        boxes[other.page_id].append(other.box)
+    return (
+        hit for hit in hits if any(overlap(hit.box, box) >= SAME_OCCURRENCE for box in boxes[hit.page_id])
+    )
+
+
+def _holds_centre(area: Box, box: Box) -> bool:
+    return all(area[axis] <= (box[axis] + box[axis + 2]) / 2 <= area[axis + 2] for axis in (0, 1))
+
+
+def _name(name: str) -> str:
+    if not (0 < len(name.strip()) <= LONGEST_NAME and name.isprintable()):
+        raise InkgraphError(f"A symbol's name has 1 to {LONGEST_NAME} printable characters.")
+    return name
+
+
+def _threshold(score: float) -> float:
+    if not DOUBTFUL <= score <= 1:
+        raise InkgraphError(f"A threshold lies between {DOUBTFUL} and 1, and {score} does not.")
+    return float(score)

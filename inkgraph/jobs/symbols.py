@@ -1,0 +1,148 @@
+"""`Archive.query` and `Archive.count`: from the user's examples, through the matcher, to hits."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgraph.cypher.snapshot import Snapshot
+from inkgraph.graphs import Floats
+from inkgraph.ingest.examples import example_of
+from inkgraph.jobs import examples
+from inkgraph.matching.explanation import Pair, Pairing, aligned_pairs
+from inkgraph.matching.legend import contest, with_text_rules
+from inkgraph.matching.methods import Method
+from inkgraph.matching.pages import PageCache
+from inkgraph.matching.pattern import Pattern, pattern_of
+from inkgraph.matching.poses import placed
+from inkgraph.matching.ranking import Matches
+from inkgraph.matching.score import ACCEPTED, DOUBTFUL, LOWEST
+from inkgraph.matching.search import Search
+from inkgraph.matching.template import Model
+from inkgraph.packing import PackedPage
+from inkgraph.sheet import Box, Placement, Text
+from inkgraph.types.hits import Correspondence, Count, Explained, Hit, Results, Segment
+from inkgraph.types.requests import Limits, Source
+
+TAG_REACH = 1.0  # how far a hit's tag may be from its box, in diagonals of the box
+
+
+def patterns_of(queries: Mapping[str, Sequence[Source]], ink_of: examples.InkOf) -> list[Pattern]:
+    """Read and prepare each query's examples."""
+    return [
+        pattern_of(
+            name, [example_of(examples.picture(each, ink_of), examples.label(each)) for each in sources]
+        )
+        for name, sources in queries.items()
+    ]
+
+
+class Spotter:
+    """Searches of one snapshot under one set of limits."""
+
+    def __init__(self, snapshot: Snapshot, cache: PageCache, limits: Limits, ignore_text: bool) -> None:
+        self._snapshot = snapshot.only_pages(limits.pages)
+        self._search = Search(self._snapshot, cache, limits, text=0.0 if ignore_text else 1.0)
+        self._pairs: Pairing = aligned_pairs
+        self._unfinished: set[int] = set()  # pages on which a matcher gave up
+
+    def by(self, method: Method) -> Self:
+        """Change to one of the published matchers."""
+        if method is not Method.DEFAULT:
+            from inkgraph.matching.methods.search import MethodSearch
+
+            snapshot, cache, limits = self._snapshot, self._search.cache, self._search.limits
+            search = MethodSearch(
+                snapshot, cache, limits, method=method, tables=snapshot.buckets(), unfinished=self._unfinished
+            )
+            self._search, self._pairs = search, search.pairs
+        return self
+
+    def query(
+        self, patterns: Sequence[Pattern], rivals: Sequence[Pattern], k: int | None, explain: bool = False
+    ) -> Results:
+        """The k best hits of each pattern, or all that are accepted, less what a rival explains better."""
+        hits, complete = [], True
+        for pattern in patterns:
+            matches, finished = self._matches(pattern, rivals, k)
+            found = self._hits(pattern, matches.take(slice(None if k is None else k + 1)), explain)
+            hits += found[:k]
+            complete &= finished and not any(hit.accepted for hit in found[len(found[:k]) :])
+        return Results(tuple(hits), complete and not self._unfinished)
+
+    def count(self, legend: Sequence[Pattern], rivals: Sequence[Pattern]) -> Count:
+        """Every occurrence of the legend's symbols, each given to the one that fits it best."""
+        patterns = [*legend, *rivals]
+        won = contest(with_text_rules(self._search, patterns), patterns, DOUBTFUL)
+        hits = [hit for pair in zip(legend, won, strict=False) for hit in self._hits(*pair)]
+        accepted, doubtful = (tuple(hit for hit in hits if hit.accepted is side) for side in (True, False))
+        return Count(tuple(pattern.name for pattern in legend), accepted, doubtful, complete=True)
+
+    def _matches(self, pattern: Pattern, rivals: Sequence[Pattern], k: int | None) -> tuple[Matches, bool]:
+        least = ACCEPTED if k is None else LOWEST
+        if rivals:
+            # A counter-example holds in any pose.
+            anywhere = replace(self._search, limits=Limits())
+            return contest([self._search] + [anywhere] * len(rivals), [pattern, *rivals], least)[0], True
+        return (self._search.every(pattern, least), True) if k is None else self._search.best(pattern, k)
+
+    def _hits(self, pattern: Pattern, matches: Matches, explain: bool = False) -> list[Hit]:
+        """One hit for each match and each path that its page is known by."""
+        if not len(matches.page):
+            return []
+        ids = np.unique(matches.page).tolist()
+        placements, texts = self._search.cache.placements, self._snapshot.texts_of(ids)
+        boxes = {id: np.array([text.box for text in each]) for id, each in texts.items()}
+        hits: list[Hit] = []
+        for id, model, pose, score in zip(
+            matches.page.tolist(), matches.model, matches.pose, matches.score.tolist(), strict=True
+        ):
+            box, angle, scale, mirrored = placed(pattern.models[model], pose, placements[id])
+            tag = _tag(box, texts[id], boxes[id])
+            for document, number in self._snapshot.places[id]:
+                where = (pattern.name, len(hits) + 1, document, number, box)
+                hits.append(Hit(*where, round(score, 4), angle, scale, mirrored, score >= ACCEPTED, tag, id))
+                if explain:
+                    hits[-1] = self._explained(hits[-1], pattern.models[model], pose)
+        return hits
+
+    def _explained(self, hit: Hit, model: Model, pose: Floats) -> Hit:
+        page, placement = self._search.cache.load(self._snapshot, [hit.page_id])[hit.page_id]
+        return _with_pairs(hit, self._pairs(page, model, pose), model, pose, page, placement)
+
+
+def _with_pairs(
+    hit: Hit, pairs: Iterable[Pair], model: Model, pose: Floats, page: PackedPage, placement: Placement
+) -> Explained:
+    """A hit with its correspondence, in the page's source units."""
+    digits = 1 - int(np.floor(np.log10(abs(placement.sx))))
+
+    def in_units(segments: NDArray[np.floating]) -> tuple[Segment, ...]:
+        ends = placement.points(segments.reshape(-1, 2).astype(float)).round(digits)
+        return tuple((x0, y0, x1, y1) for x0, y0, x1, y1 in ends.reshape(-1, 4).tolist())
+
+    matched = tuple(
+        Correspondence(in_units(segments), tuple(rows.tolist()), in_units(page.strokes[rows, :4]))
+        for segments, rows in pairs
+        if len(rows)
+    )
+    matrix, points = pose.reshape(2, 3), model.tracing.graph.segments.reshape(-1, 2) - model.centre
+    strokes = tuple(sorted({row for pair in matched for row in pair.strokes}))
+    return Explained(
+        **vars(hit), strokes=strokes, pairs=matched, example=in_units(points @ matrix[:, :2].T + matrix[:, 2])
+    )
+
+
+def _tag(box: Box, texts: Sequence[Text], boxes: np.ndarray) -> str | None:
+    """The text inside a box, in reading order as stored, or else the nearest text if it is near."""
+    if not texts:
+        return None
+    low, high = np.array(box[:2]), np.array(box[2:])
+    centres = (boxes[:, :2] + boxes[:, 2:]) / 2
+    if len(inside := np.flatnonzero(((centres > low) & (centres < high)).all(axis=1))):
+        return " ".join(texts[row].string for row in inside[:4])
+    gaps = np.hypot(*np.maximum(np.maximum(boxes[:, :2] - high, low - boxes[:, 2:]), 0).T)
+    nearest = int(np.argmin(gaps + 0.1 * np.hypot(*(centres - (low + high) / 2).T)))
+    return texts[nearest].string if gaps[nearest] <= TAG_REACH * np.hypot(*(high - low)) else None
