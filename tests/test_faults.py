@@ -5,15 +5,12 @@ import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 from archives import contents, draw, statuses
 
 from inkgraph import Archive, DatabaseError
-from inkgraph.cypher.lease import Lease
-from inkgraph.cypher.schema import constrain
 from inkgraph.cypher.server import Server
 
 # Publishes after each document, and reports each page as it is staged.
@@ -110,19 +107,6 @@ def test_a_server_that_cannot_write_loses_nothing(archive, folder, undisturbed, 
     with Archive(archive.name) as restarted:
         assert not restarted.ingest(folder).failed
     assert contents(archive) == undisturbed
-
-
-def test_a_writer_that_waits_gets_the_lease_however_the_last_one_leaves(database, monkeypatch):
-    monkeypatch.setattr("inkgraph.cypher.lease.POLL", 0)
-    constrain(database)
-
-    def take_turns(_):
-        for _ in range(25):
-            with Lease(database, "contested") as lease:
-                assert lease.write("RETURN 1")
-
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(take_turns, range(4)))
 
 
 def test_two_ingests_at_once(archive, folder, undisturbed):

@@ -8,7 +8,14 @@ from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
 from neo4j import Driver, GraphDatabase, ManagedTransaction, Record, RoutingControl, Session
-from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavailable, SessionExpired
+from neo4j.exceptions import (
+    AuthError,
+    DriverError,
+    Neo4jError,
+    ResultFailedError,
+    ServiceUnavailable,
+    SessionExpired,
+)
 
 from inkgraph.errors import DatabaseError
 
@@ -86,12 +93,12 @@ class Database:
     def reading(self, work: Callable[[ManagedTransaction], Result]) -> Result:
         """Call `work` in a transaction that only reads."""
         with self.session() as session:
-            return session.execute_read(work)
+            return _unmasked(lambda: session.execute_read(work))
 
     def writing(self, work: Callable[[ManagedTransaction], Result]) -> Result:
         """Call `work` in a transaction, which is committed if it returns and undone if it raises."""
         with self.session() as session:
-            return session.execute_write(work)
+            return _unmasked(lambda: session.execute_write(work))
 
     @contextmanager
     def session(self, **options: Any) -> Iterator[Session]:
@@ -114,8 +121,10 @@ class Database:
 
     def _execute(self, statement: str, parameters: dict[str, Any], routing: RoutingControl) -> list[Record]:
         with self._explained():
-            return self._driver.execute_query(
-                statement, parameters, routing_=routing, database_=self.name, result_transformer_=list
+            return _unmasked(
+                lambda: self._driver.execute_query(
+                    statement, parameters, routing_=routing, database_=self.name, result_transformer_=list
+                )
             )
 
     def _supported_version(self) -> str:
@@ -155,3 +164,20 @@ class Database:
             raise DatabaseError(f"Neo4j takes only 64-bit integers and valid Unicode: {error}") from error
         except DriverError as error:
             raise DatabaseError(f"Neo4j at {self.uri}: {error}") from error
+
+
+def _unmasked(transaction: Callable[[], Result]) -> Result:
+    """Run a managed transaction, and treat its true error as the driver would.
+
+    The driver frees a failed transaction's connection before it rolls back. If another thread has taken
+    the connection by then, the rollback raises `ResultFailedError` in place of the server's error.
+    """
+    while True:
+        try:
+            return transaction()
+        except ResultFailedError as error:
+            cause = error.__cause__
+            if not isinstance(cause, Neo4jError | DriverError):
+                raise
+            if not cause.is_retryable():
+                raise cause from None

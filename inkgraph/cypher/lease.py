@@ -24,16 +24,22 @@ TERM = 30
 
 POLL = 0.25
 
-# Writing a property locks the node, so what is read after that is the last word.
-_INSPECT = """
-MERGE (lease:InkgraphLease {archive: $archive})
-SET lease.expires = coalesce(lease.expires, 0)
-RETURN lease.host, lease.pid, lease.expires > timestamp()
+# Those who wait only read. If they locked the node they would deadlock with the holder's DELETE.
+_HOLDER = """
+MATCH (lease:InkgraphLease {archive: $archive})
+RETURN lease.host, lease.pid, lease.token, lease.expires, timestamp()
 """
 _TAKE = """
-MATCH (lease:InkgraphLease {archive: $archive})
-SET lease += {token: $token, host: $host, pid: $pid, expires: timestamp() + $term * 1000}
+MERGE (lease:InkgraphLease {archive: $archive})
+ON CREATE SET lease += {token: $token, host: $host, pid: $pid, expires: timestamp() + $term * 1000}
 RETURN lease.token
+"""
+# Writing a property locks the node, so what is read after that is the last word.
+_BREAK = """
+MATCH (lease:InkgraphLease {archive: $archive})
+SET lease.expires = lease.expires
+WITH lease WHERE lease.token = $token AND lease.expires = $expires
+DELETE lease
 """
 _EXTEND = """
 MATCH (lease:InkgraphLease {archive: $archive})
@@ -56,9 +62,9 @@ class Lease:
         self._released = threading.Event()
 
     def __enter__(self) -> Self:
-        if holder := self.database.writing(self._take):
+        if holder := self._take():
             log.info("Waiting for %s, which is changing the archive %r.", holder, self.archive)
-            while self.database.writing(self._take):
+            while self._take():
                 time.sleep(POLL)
         threading.Thread(target=self._keep, daemon=True).start()
         return self
@@ -82,15 +88,19 @@ class Lease:
         """Run one statement in such a transaction, with `$archive` bound."""
         return self.writing(lambda tx: list(tx.run(statement, parameters, archive=self.archive)))
 
-    def _take(self, tx: ManagedTransaction) -> str | None:
+    def _take(self) -> str | None:
         """Take the lease, or say who has it."""
-        here = socket.gethostname()
-        host, pid, running = tx.run(_INSPECT, archive=self.archive).single(strict=True)
-        if running and (host != here or _alive(pid)):
-            return f"process {pid} on {host}"
-        taken = tx.run(_TAKE, archive=self.archive, token=self._token, host=here, pid=os.getpid(), term=TERM)
-        # The last holder may have deleted the node while this transaction waited for its lock.
-        return None if taken.value() == [self._token] else "the last writer"
+        database, here = self.database, socket.gethostname()
+        for host, pid, token, expires, now in database.read(_HOLDER, archive=self.archive):
+            if expires > now and (host != here or _alive(pid)):
+                return f"process {pid} on {host}"
+            database.write(_BREAK, archive=self.archive, token=token, expires=expires)
+        own = {"token": self._token, "host": here, "pid": os.getpid(), "term": TERM}
+        return (
+            None
+            if database.write(_TAKE, archive=self.archive, **own)[0][0] == self._token
+            else "another writer"
+        )
 
     def _keep(self) -> None:
         while not self._released.wait(TERM / 6):
