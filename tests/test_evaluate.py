@@ -60,6 +60,8 @@ def test_tables_as_spreadsheets_save_them(tmp_path, text):
         ("t.csv", f"{HEADER}\na,0,v,1,2,3,4".encode(), "line 2: the page is 0"),
         ("t.csv", f"{HEADER}\na,1,v,1,2,nan,4".encode(), "'nan' is not a plain number"),
         ("t.csv", f"{HEADER}\na,1,v,10,20,3,4".encode(), "is empty"),
+        ("t.csv", f"{HEADER}\na,1,v,1,2,3,4".encode("utf-16"), "not UTF-8"),
+        ("t.csv", f"{HEADER}\na,1,v,1,2,3,1.280".replace(",", ";").encode(), "may mean 1280 or 1,280"),
         ("t.csv", b"file,x,y", "no row names the columns"),
         ("t.json", b'{"images": []}', "'categories' is missing"),
         ("t.xml", b"<annotation/>", "SESYD"),
@@ -72,17 +74,33 @@ def test_bad_truth_is_refused_with_its_cause(tmp_path, name, data, cause):
         read_truth(tmp_path / name)
 
 
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("classes.txt", "válve".encode("cp1252"), "not UTF-8"),
+        ("classes.txt", b"pump\n\nvalve", "a name is empty"),
+        ("data.yaml", b"", "names no classes"),
+        ("data.yaml", b"names:\n\t0: pump", "line 2"),
+    ],
+)
+def test_a_bad_list_of_classes_is_itself_named(tmp_path, name, data, cause):
+    (tmp_path / name).write_bytes(data)
+    (tmp_path / "a.txt").write_text("0 0.5 0.5 0.1 0.1")
+    with pytest.raises(InputError, match=f"(?s){name}: .*{cause}"):
+        read_truth(tmp_path)
+
+
 def test_other_formats_give_the_same_box(tmp_path):
     coco = {
         "images": [{"id": 7, "file_name": "a.png"}],
-        "categories": [{"id": 2, "name": "válve"}],
+        "categories": [{"id": 2, "name": " válve"}],
         "annotations": [{"image_id": 7, "category_id": 2, "bbox": [10.5, 20, 20, 40]}],
     }
     symbol = '<gom.std.OSymbol label="válve" x0="10.5" y0="20" x1="30.5" y1="60"/>'
     files = {
         "coco.json": json.dumps(coco),
         "sesyd/a.xml": f"<gom.OHL><ov><o>{symbol}</o></ov></gom.OHL>",
-        "darknet/classes.txt": "pump\nválve\n",
+        "darknet/Classes.TXT": "\ufeffpump\r\nválve \r\n",
         "darknet/a.txt": "1 0.205 0.2 0.2 0.2\n",
         "yolo/data.yaml": "names:\n  0: pump\n  1: válve\n",
         "yolo/labels/a.txt": "1 0.205 0.2 0.2 0.2\n",

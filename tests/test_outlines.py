@@ -20,7 +20,7 @@ FILES = {
     "alto.xml": """<alto xmlns="urn:alto"><Layout><Page WIDTH="2000" HEIGHT="1000"><TextBlock><TextLine>
         <String ID="w" HPOS="100" VPOS="200" WIDTH="400" HEIGHT="200"/></TextLine></TextBlock>
         <Illustration HPOS="1000" VPOS="0" WIDTH="1000" HEIGHT="900"/></Page></Layout></alto>""",
-    "ocr.html": """<body><div class=ocr_page title='image "scan.png"; bbox 0 0 200 100'><br>&nbsp;
+    "ocr.html": """<body><DIV CLASS='first ocr_page' title='image "scan.png"; bbox 0 0 200 100'><br>&nbsp;
         <span class="ocrx_word" id=w title="bbox 10 20 50 40; x_wconf 9">a</span>
         <div class="ocr_photo" title="bbox 100 0 200 90">""",
     "gedi.xml": """<GEDI><DL_DOCUMENT><DL_PAGE width="200" height="100">
@@ -49,10 +49,17 @@ def test_every_format_gives_the_same_outlines(tmp_path, name):
     assert boxes(o for o in outlines if not o.is_text) == pictures
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_xml_may_have_a_byte_order_mark(tmp_path, encoding):
+    (file := tmp_path / "a.xml").write_text(FILES["gedi.xml"], encoding, newline="\r\n")
+    assert read_outlines(file, SCAN, 1, SHEET)[0].polygon[0].tolist() == [10, 20]
+
+
 @pytest.mark.parametrize(
     ("text", "number", "cause"),
     [
         (FILES["page.xml"][:200], 1, "cannot be read"),
+        ("<alto><MeasurementUnit>mm10</MeasurementUnit><Page/></alto>", 1, "measures in mm10"),
         ("<mets/>", 1, "not PAGE"),
         (FILES["gedi.xml"].replace('col="10"', 'col="nan"'), 1, "not a finite number"),
         (FILES["page.xml"].replace('"200"', '"100"'), 1, "another shape"),

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import networkx as nx
 
-from inkgraph.errors import InputError
 from inkgraph.filenames import PathLike
+from inkgraph.ingest.textfiles import reading
 
 Properties = Mapping[str, Any]
 
@@ -53,16 +53,14 @@ def write_gxl(graph: nx.Graph, file: IO[bytes]) -> None:
 
 def read_gxl(path: PathLike) -> nx.Graph:
     """The first graph in a GXL file, with its attributes. Nodes are known by their ids. No DTD is loaded."""
-    try:
+    with reading(path):
         body = ElementTree.parse(path).find("graph")
         if body is None:
-            raise ValueError("it has no graph")
+            raise ValueError("it is not GXL, or has no graph")
         graph = nx.Graph() if "undirected" in body.get("edgemode", "directed") else nx.DiGraph()
         graph.graph.update(_attributes(body), name=body.get("id", ""))
         graph.add_nodes_from((node.attrib["id"], _attributes(node)) for node in body.findall("node"))
         graph.add_edges_from((e.attrib["from"], e.attrib["to"], _attributes(e)) for e in body.findall("edge"))
-    except (ElementTree.ParseError, OSError, ValueError, LookupError) as error:
-        raise InputError(path, f"not a readable GXL file: {error}") from error
     return graph
 
 

@@ -16,13 +16,11 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import numpy as np
 from fontTools.misc.transform import Identity, Transform
-from fontTools.pens.recordingPen import RecordingPen
-from fontTools.svgLib.path import parse_path
 from numpy.typing import ArrayLike, NDArray
 
 from inkgraph.errors import InputError
 from inkgraph.ingest.readers.limits import MAX_MARKUP_BYTES, Refusal, check
-from inkgraph.ingest.readers.svg_values import length, numbers, transform
+from inkgraph.ingest.readers.svg_values import length, numbers, path_points, transform, view_box
 from inkgraph.sheet import Sheet
 
 Level = Literal["word", "line", "block"]
@@ -116,7 +114,7 @@ def read_outlines(file: Path, document: Path, number: int, sheet: Sheet) -> list
     if number > len(pages):
         raise InputError(document, f"{file} has no regions for page {number}")
     page = pages[number - 1]
-    corner, size = np.reshape(page.box if len(page.box) == 4 else [0] * 4, (2, 2))
+    corner, size = np.reshape(page.box, (2, 2))
     if (size > 0).all():
         scale = np.array(sheet.pixels.shape[1::-1]) / size
         if abs(np.log(scale[0] / scale[1])) > SHAPE_TOLERANCE:
@@ -134,13 +132,13 @@ def _read(file: Path) -> list[_Page]:
     try:
         check(file.stat().st_size, MAX_MARKUP_BYTES, "bytes")
         markup = file.read_bytes()
-        if re.search(rb"""class=["']?ocr_page""", markup):
+        if re.search(rb"""(?i)class\s*=\s*["']?[\w -]*ocr_page""", markup):
             return _Hocr(markup.decode(errors="replace")).pages
         root = fromstring(markup)
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]
         if root.tag not in _READERS:
-            raise Refusal("it is not PAGE, ALTO, hOCR, SVG or GEDI")
+            raise Refusal("it is not PAGE, ALTO, SVG, GEDI, or hOCR in UTF-8")
         return list(_READERS[root.tag](root))
     except (OSError, ParseError, Refusal, ValueError, LookupError, RecursionError) as error:
         raise InputError(file, f"the region file {file.name} cannot be read: {error}") from error
@@ -170,7 +168,10 @@ def _page_xml(root: Element) -> Iterator[_Page]:
 
 
 def _alto(root: Element) -> Iterator[_Page]:
+    unit = root.findtext(".//MeasurementUnit", "pixel").strip()
     for source in root.iter("Page"):
+        if unit != "pixel" and not all(_floats(source, "WIDTH", "HEIGHT")):
+            raise Refusal(f"it measures in {unit}, so each Page needs its WIDTH and HEIGHT")
         page = _Page(root.findtext(".//fileName", "").strip(), [0, 0, *_floats(source, "WIDTH", "HEIGHT")])
         for element in source.iter():
             if element.tag in _ALTO:
@@ -195,8 +196,7 @@ def _gedi(root: Element) -> Iterator[_Page]:
 
 def _svg(root: Element) -> Iterator[_Page]:
     """SVG has no levels, so each shape is a word."""
-    canvas = [0, 0, length(root.get("width")), length(root.get("height"))]
-    page = _Page("", numbers(root.get("viewBox", "")) or canvas)
+    page = _Page("", view_box(root))
 
     def visit(element: Element, matrix: Transform) -> None:
         matrix = matrix.transform(transform(element.get("transform", "")))
@@ -211,9 +211,7 @@ def _svg(root: Element) -> Iterator[_Page]:
 
 def _svg_corners(element: Element) -> list[float]:
     if element.tag == "path":
-        pen = RecordingPen()
-        parse_path(element.get("d", ""), pen)
-        return [value for _, points in pen.value for point in points for value in point]
+        return [value for point in path_points(element.get("d", "")) for value in point]
     if element.tag == "rect":
         return _rectangle(*(length(element.get(name)) for name in ("x", "y", "width", "height")))
     return numbers(element.get("points", ""))

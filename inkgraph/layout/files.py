@@ -1,14 +1,15 @@
 """The two small files that users write: a sketch of boxes, and a list of labels."""
 
-import csv
 import json
+import unicodedata
 from collections.abc import Mapping
-from pathlib import Path, PurePath
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
 
 from inkgraph.errors import InputError
+from inkgraph.ingest.textfiles import Rows, reading, tables
 from inkgraph.layout.graph import MAX_REGIONS, Layout, layout_of
 
 TYPES = {"text": 1.0, "non-text": 0.0, "any": 0.5}
@@ -17,20 +18,19 @@ OVERHANG = 0.1  # of the page: how far a box may pass its edge
 
 
 def read_sketch(path: Path) -> Layout:
-    try:
+    with reading(path):
         return sketch_layout(json.loads(path.read_bytes()), str(path))
-    except (OSError, ValueError, RecursionError) as error:
-        raise InputError(path, f"unreadable: {getattr(error, 'strerror', None) or error}") from error
 
 
 def sketch_layout(sketch: Mapping[str, Any], source: str = "the sketch") -> Layout:
     """The graph of a sketch. Its width and height are 1 unless given."""
     try:
-        regions = sketch["regions"]
+        sketch = _lower_case(sketch)
+        regions = list(map(_lower_case, sketch["regions"]))
         size = np.array([sketch.get("width", 1), sketch.get("height", 1)], float)
         corners = np.array([region["box"] for region in regions], float).reshape(len(regions), 2, 2)
-        text = [TYPES[region.get("type", "any")] for region in regions]
-    except (LookupError, TypeError, ValueError, OverflowError) as error:
+        text = [TYPES[region.get("type", "any").strip().lower()] for region in regions]
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
         raise InputError(
             source, f"a sketch has the types {', '.join(TYPES)} and looks like {SKETCH}"
         ) from error
@@ -43,17 +43,25 @@ def sketch_layout(sketch: Mapping[str, Any], source: str = "the sketch") -> Layo
     return layout_of(np.sort(corners, axis=1) / size, text)
 
 
+def _lower_case(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name.strip().lower(): value for name, value in fields.items()}
+
+
 def read_labels(path: Path) -> dict[str, str]:
-    """A CSV file's first two columns: a document's path or the end of it, and its group."""
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            rows = [[cell.strip() for cell in row] for row in csv.reader(file)]
-    except (OSError, UnicodeError, csv.Error) as error:
-        raise InputError(
-            path, f"unreadable as CSV in UTF-8: {getattr(error, 'strerror', None) or error}"
-        ) from error
+    """A table's first two columns: a document's path or the end of it, and its group.
+
+    A header or a title names no document, so it does no harm. Groups that differ only in letter case are one.
+    """
+    with reading(path):
+        rows = max((_pairs(rows) for _, rows in tables(path)), key=len)
     labels: dict[str, str] = {}
-    for document, group, *_ in (row for row in rows if len(row) > 1 and all(row[:2])):
-        if labels.setdefault(PurePath(document).as_posix(), group) != group:
-            raise InputError(path, f"{document} has two groups")
+    spellings: dict[str, str] = {}
+    for line, (document, group) in rows:
+        group = spellings.setdefault(unicodedata.normalize("NFKC", group).casefold(), group)
+        if labels.setdefault(PureWindowsPath(document).as_posix(), group) != group:
+            raise InputError(path, f"line {line}: {document} has two groups; paths go in the first column")
     return labels
+
+
+def _pairs(rows: Rows) -> Rows:
+    return [(line, cells[:2]) for line, cells in rows if len(cells) > 1 and all(cells[:2])]

@@ -10,15 +10,23 @@ from functools import cache, cached_property
 from xml.etree.ElementTree import Element
 
 from fontTools.misc.transform import Identity, Transform
-from fontTools.pens.recordingPen import RecordingPen
-from fontTools.svgLib.path import parse_path
 from PIL import Image, ImageColor
 
 from inkgraph.ingest.readers import lettering
 from inkgraph.ingest.readers.framing import Boxes, as_boxes
 from inkgraph.ingest.readers.limits import MAX_ELEMENT_DEPTH, MAX_PIXELS, MAX_SHAPES, check
 from inkgraph.ingest.readers.pixels import is_bright_colour
-from inkgraph.ingest.readers.svg_values import Style, declared_styles, fitted, length, numbers, transform
+from inkgraph.ingest.readers.svg_values import (
+    Points,
+    Style,
+    declared_styles,
+    fitted,
+    length,
+    numbers,
+    path_points,
+    transform,
+    view_box,
+)
 from inkgraph.sheet import Box, Text
 
 _GROUPS = ("svg", "g", "a", "switch")
@@ -26,8 +34,6 @@ _SHAPES = ("path", "line", "polyline", "polygon", "rect", "circle", "ellipse", "
 _MARKER_REACH = 10  # The room left for an arrowhead, in stroke widths.
 _FONT_SIZE = 16.0
 _CAP_HEIGHT = 0.71  # Of the font's size.
-
-Points = list[tuple[float, float]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,10 +80,7 @@ def lay_out(root: Element) -> Layout:
 
 
 def _canvas(root: Element) -> Box | None:
-    view_box = numbers(root.get("viewBox", ""))
-    if len(view_box) != 4:
-        view_box = [0, 0, length(root.get("width")), length(root.get("height"))]
-    x, y, width, height = view_box
+    x, y, width, height = view_box(root)
     return (x, y, x + width, y + height) if width > 0 and height > 0 else None
 
 
@@ -147,10 +150,7 @@ class _Walker:
     def _outline(self, element: Element) -> Points:
         """Points that span the shape, in its own units. For curves these are the control points."""
         if element.tag == "path":
-            pen = RecordingPen()
-            with suppress(ValueError, IndexError):  # SVG draws a path up to its first error.
-                parse_path(element.get("d", ""), pen)
-            return [point for _, points in pen.value for point in points]
+            return path_points(element.get("d", ""))
         if element.tag == "line":
             return [self._pair(element, "x1", "y1"), self._pair(element, "x2", "y2")]
         if element.tag in ("polyline", "polygon"):

@@ -9,8 +9,11 @@ from xml.etree.ElementTree import Element
 import cssselect2
 import tinycss2
 from fontTools.misc.transform import Identity, Transform
+from fontTools.pens.recordingPen import RecordingPen
+from fontTools.svgLib.path import parse_path
 
 Style = dict[str, str]
+Points = list[tuple[float, float]]
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _PIXELS_PER = {"pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
@@ -29,6 +32,20 @@ def length(text: str | None, whole: float = 0.0, font_size: float = 16.0) -> flo
     if not text or not (match := re.match(rf"\s*({_NUMBER})([a-z%]*)", text)):
         return 0.0
     return float(match[1]) * {"%": whole / 100, "em": font_size}.get(match[2], _PIXELS_PER.get(match[2], 1))
+
+
+def view_box(root: Element) -> list[float]:
+    """x, y, width and height of the drawing's own units. It is flat if the file does not say."""
+    given = numbers(root.get("viewBox", ""))
+    return given if len(given) == 4 else [0, 0, length(root.get("width")), length(root.get("height"))]
+
+
+def path_points(path: str) -> Points:
+    """The ends and the control points of a path's pieces. SVG draws a path up to its first error."""
+    pen = RecordingPen()
+    with suppress(ValueError, IndexError):
+        parse_path(path, pen)
+    return [point for _, points in pen.value for point in points]
 
 
 def transform(text: str) -> Transform:
@@ -53,11 +70,11 @@ def transform(text: str) -> Transform:
     return matrix
 
 
-def fitted(view_box: list[float], size: tuple[float, float], aspect: str) -> Transform:
+def fitted(box: list[float], size: tuple[float, float], aspect: str) -> Transform:
     """The matrix that fits a viewBox, if there is one, into a viewport of this size."""
-    if len(view_box) != 4 or min(*view_box[2:], *size) <= 0:
+    if len(box) != 4 or min(*box[2:], *size) <= 0:
         return Identity
-    x, y, width, height = view_box
+    x, y, width, height = box
     sx, sy = size[0] / width, size[1] / height
     if "none" not in aspect:
         sx = sy = max(sx, sy) if "slice" in aspect else min(sx, sy)
