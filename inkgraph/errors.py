@@ -1,10 +1,15 @@
 """The exceptions that inkgraph raises on purpose."""
 
+from collections.abc import Collection
 from os import PathLike
 
 
 class InkgraphError(Exception):
     """The root of them all. The message is written for the user."""
+
+
+class UsageError(InkgraphError, ValueError):
+    """An argument that makes no sense, whatever the archive and the files hold."""
 
 
 class InputError(InkgraphError):
@@ -21,3 +26,9 @@ class InputError(InkgraphError):
 
 class DatabaseError(InkgraphError):
     """Neo4j cannot be fetched, started or reached, or it refused a statement."""
+
+
+def require_one_of(name: str, value: object, choices: Collection[str]) -> None:
+    """Refuse an argument that is not among its choices."""
+    if value not in list(choices):
+        raise UsageError(f"The {name} is {value!r}, not one of {', '.join(choices)}.")

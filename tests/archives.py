@@ -50,7 +50,7 @@ def searchable(archive, keys):
             for path, document in index.documents.items()
         }
 
-    return archive._search(read)
+    return archive._store.search(read)
 
 
 def contents(archive):
@@ -64,4 +64,9 @@ def contents(archive):
         ORDER BY paths, p.number
         """
     )
-    return searchable(archive, keys), pages, archive._search(lambda index: index.counts(keys)), sorted(keys)
+    return (
+        searchable(archive, keys),
+        pages,
+        archive._store.search(lambda index: index.counts(keys)),
+        sorted(keys),
+    )

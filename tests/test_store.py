@@ -106,7 +106,7 @@ def test_postings_survive_any_run_of_additions_and_removals(database, archive, m
             store(database, archive, {path: held[path]})
         assert searchable(archive, keys_of(0, 1, 2)) == {p: expected(*seeds) for p, seeds in held.items()}
     keys = np.concatenate([page(seed).postings.keys for seeds in held.values() for seed in seeds])
-    counts = archive._search(lambda index: index.counts([-1, *stored_keys(archive)]))
+    counts = archive._store.search(lambda index: index.counts([-1, *stored_keys(archive)]))
     assert counts == dict(zip(*np.unique(keys, return_counts=True), strict=True))
     assert archive.check().faults == ()
 
@@ -127,7 +127,7 @@ def test_a_search_can_be_limited_to_some_documents(database, archive):
     assert names("/x") == ["/x/a[1].tif", "/x/y/b.tif"]
     assert names("a[1].tif") == ["/x/a[1].tif"]
     assert names("y/*.tif") == ["/x/y/b.tif"]
-    found = archive._search(lambda index: index.postings(keys_of(1, 2, 3)), "/xy")
+    found = archive._store.search(lambda index: index.postings(keys_of(1, 2, 3)), "/xy")
     assert {int(p) for records in found.values() for p in records["page"]} == {archive.pages("/xy")[0].id}
     with pytest.raises(InputError, match="names 2 documents"):
         archive.ink("b.tif")
@@ -141,7 +141,7 @@ def test_staged_pages_are_hidden_from_searches_and_from_cypher(database, archive
     with writing(database, archive.name) as writer:
         staged = stage(writer, "/a.png", [2])
         assert searchable(archive, keys_of(1, 2)) == {"/a.png": expected(1)}
-        assert archive._search(lambda index: index.pages(staged.page_ids)) == []
+        assert archive._store.search(lambda index: index.pages(staged.page_ids)) == []
         assert archive.cypher("MATCH (p:Page {archive: $archive}) RETURN count(p) AS n") == [{"n": 1}]
 
 
@@ -154,7 +154,7 @@ def test_a_search_starts_again_if_its_pages_are_deleted_under_it(database, archi
             store(database, archive, replacements.pop())
         return [stored.packed for stored in index.pages(list(index.places))]
 
-    assert archive._search(search) == [page(2).packed]
+    assert archive._store.search(search) == [page(2).packed]
 
 
 def test_searches_beside_a_writer_see_one_whole_version(database, archive):

@@ -21,6 +21,7 @@ from inkgraph.cypher import (
     documents,
     graphs,
     layout,
+    library,
     pages,
     postings,
     revisions,
@@ -106,6 +107,7 @@ class Writer:
 
     def drop(self) -> None:
         """Delete the archive itself."""
+        self.lease.write(library.DROP)
         self.publish([], list(self.documents()))
         self.sweep()
         words.drop_index(self.database, self.archive)

@@ -1,7 +1,7 @@
 """Why a hit is one: a picture of the strokes that were matched."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -13,15 +13,14 @@ from PIL import Image, ImageColor
 from inkgraph.exports.pictures import BOLD, DARK, FONT, GREY, PALETTE, WHITE, Colour, Pixels
 from inkgraph.graphs import Ink
 from inkgraph.types.hits import Explained, Hit, Segment
+from inkgraph.types.requests import InkOf
 
 PANEL, HEADER = 640, 64
 FILL = 0.8  # the share of a panel's side that the hit's box takes
 FAINT = 205, 209, 216
 
 
-def write_explanations(
-    folder: Path, hits: Sequence[Explained], ink_of: Callable[[str, int], Ink]
-) -> list[Path]:
+def write_explanations(folder: Path, hits: Sequence[Explained], ink_of: InkOf) -> list[Path]:
     """Write a picture for each hit, into a folder that exists."""
     queries, files = list(dict.fromkeys(hit.query for hit in hits)), []
 

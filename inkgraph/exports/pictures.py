@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +14,7 @@ from PIL import Image, ImageColor
 
 from inkgraph.graphs import BLACK, Ink
 from inkgraph.types.hits import Hit
+from inkgraph.types.requests import InkOf
 
 Pixels = NDArray[np.uint8]
 Points = NDArray[np.float64]
@@ -36,7 +37,7 @@ PAGE_SIDES = 1200, 4000
 
 
 def write_pictures(
-    folder: Path, hits: Iterable[Hit], examples: Mapping[str, Pixels], ink_of: Callable[[str, int], Ink]
+    folder: Path, hits: Iterable[Hit], examples: Mapping[str, Pixels], ink_of: InkOf
 ) -> list[Path]:
     """Write contact sheets for each example, and each page that has hits. Returns the files in that order.
 

@@ -46,7 +46,7 @@ def write_report(file: Path, takeoff: Takeoff) -> None:
 def _sheets(takeoff: Takeoff) -> Iterator[dict[str, Any]]:
     for (document, page), hits in takeoff.sheets().items():
         ink = takeoff.ink_of(document, page)
-        crops = (pictures.crop(ink, hit, takeoff.examples[hit.query], CROP_SIDE) for hit in hits)
+        crops = (pictures.crop(ink, hit, takeoff.examples.get(hit.query), CROP_SIDE) for hit in hits)
         yield {
             "document": document,
             "page": page,

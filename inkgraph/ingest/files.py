@@ -43,7 +43,7 @@ def walk(roots: Sequence[Path]) -> Iterator[File | Outcome]:
             else:
                 folders.add((status.st_dev, status.st_ino))
                 for child in sorted(path.iterdir(), reverse=True):
-                    if _is_hidden(child) and child not in roots:
+                    if is_hidden(child) and child not in roots:
                         yield _outcome(child, Status.SKIPPED, "hidden, or the system's")
                     else:
                         (links if child.is_symlink() else waiting).append(child)
@@ -89,7 +89,8 @@ def _stamp(status: os.stat_result) -> tuple[int, ...]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _is_hidden(path: Path) -> bool:
+def is_hidden(path: Path) -> bool:
+    """Whether a system, not the user, put this in its folder."""
     return path.name.startswith(HIDDEN_PREFIXES) or path.name.lower() in SYSTEM_NAMES
 
 

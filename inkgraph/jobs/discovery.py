@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from inkgraph.cypher import discovery
 from inkgraph.cypher.snapshot import Snapshot
 from inkgraph.discovery.candidates import Candidate, Grower
 from inkgraph.discovery.choice import choose
@@ -12,6 +13,7 @@ from inkgraph.discovery.regions import PAGE, Regions
 from inkgraph.discovery.rules import Transaction, rules_of, with_breaches
 from inkgraph.discovery.sample import Sample
 from inkgraph.discovery.seeds import Shapes
+from inkgraph.jobs.store import Store
 from inkgraph.jobs.symbols import Spotter
 from inkgraph.matching.pages import PageCache
 from inkgraph.packing import pack_ink, unpack_ink, unpack_page
@@ -21,7 +23,14 @@ from inkgraph.types.hits import Hit
 from inkgraph.types.requests import Limits
 
 
-def discover(
+def discover(store: Store, settings: Settings, progress: Progress | None) -> None:
+    """Store a new result. The lease is held throughout, so no page can leave meanwhile."""
+    with store.writing() as writer:
+        snapshot, named = store.search(lambda whole: whole), discovery.named(store.database, store.name)
+        discovery.replace(writer.lease, *_found(snapshot, named, settings, progress), snapshot.places)
+
+
+def _found(
     snapshot: Snapshot, named: Mapping[str, bytes], settings: Settings, progress: Progress | None
 ) -> tuple[list[Symbol], list[Rule], bool]:
     """The symbols, the rules and whether no limit was reached. The `named` pictures are kept as they are."""

@@ -2,23 +2,54 @@
 
 import logging
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from inkgraph.cypher.snapshot import Snapshot
-from inkgraph.errors import InputError
+from inkgraph.errors import InputError, UsageError
 from inkgraph.evaluation.scoring import Evaluation, Names, Ranking, Truth, located, score
 from inkgraph.evaluation.truth import read_truth
+from inkgraph.filenames import PathLike
+from inkgraph.jobs.examples import named
+from inkgraph.jobs.store import Store
+from inkgraph.jobs.symbols import query
 from inkgraph.sheet import Box
 from inkgraph.types.hits import Results
-from inkgraph.types.requests import Source
-
-Queries = Mapping[str, Sequence[Source]]
+from inkgraph.types.requests import Examples, Limits
 
 log = logging.getLogger(__name__)
 
 
-def truth_for(path: Path, labels: Collection[str], whole: Snapshot, part: Snapshot) -> list[Truth]:
+def evaluate(
+    store: Store,
+    truth: Path,
+    legend: Examples,
+    k: int | None,
+    method: str,
+    iou: float,
+    documents: PathLike | Sequence[PathLike],
+) -> Evaluation:
+    """Search for each symbol alone. The first search is made twice, so that no time includes a start-up."""
+    if not 0 < iou <= 1:
+        raise UsageError(f"The intersection over union is {iou}, and it must be above 0 and up to 1.")
+    queries = named(legend, legend=True)
+    boxes = store.read(lambda whole: _truth(truth, queries, whole, whole.only(documents)))
+
+    def search(name: str) -> Results:
+        return query(store, {name: queries[name]}, k, limits=Limits(documents), method=method)
+
+    search(next(iter(queries)))
+    results, seconds = [], {}
+    for name in queries:
+        start = time.perf_counter()
+        results.append(search(name))
+        seconds[name] = time.perf_counter() - start
+    scored = score((hit for each in results for hit in each.hits), boxes, iou).symbols
+    symbols = {name: scored.get(name, Ranking(0, (), ())) for name in sorted(queries)}
+    return Evaluation(symbols, seconds, all(each.complete for each in results))
+
+
+def _truth(path: Path, labels: Collection[str], whole: Snapshot, part: Snapshot) -> list[Truth]:
     """The true boxes that have these labels, less those on documents that the search leaves out."""
     resolve = Names(whole.documents)
 
@@ -41,18 +72,3 @@ def truth_for(path: Path, labels: Collection[str], whole: Snapshot, part: Snapsh
             "%d documents, such as %s, are not in the archive and count as missed.", len(absent), absent[0]
         )
     return [row for row in truth if row.label in labels]
-
-
-def evaluate(
-    search: Callable[[Queries], Results], queries: Queries, truth: Sequence[Truth], iou: float
-) -> Evaluation:
-    """Search for each symbol alone. The first search is made twice, so that no time includes a start-up."""
-    search(dict([next(iter(queries.items()))]))
-    results, seconds = [], {}
-    for name, sources in queries.items():
-        start = time.perf_counter()
-        results.append(search({name: sources}))
-        seconds[name] = time.perf_counter() - start
-    scored = score((hit for each in results for hit in each.hits), truth, iou).symbols
-    symbols = {name: scored.get(name, Ranking(0, (), ())) for name in sorted(queries)}
-    return Evaluation(symbols, seconds, all(each.complete for each in results))

@@ -1,19 +1,16 @@
 """Gather the examples that a user names, and read them."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 
-from inkgraph.errors import InkgraphError, InputError
-from inkgraph.filenames import PathLike
-from inkgraph.graphs import BLACK, Ink
+from inkgraph.errors import InputError, UsageError
+from inkgraph.ingest.files import is_hidden
 from inkgraph.ingest.readers import read_example, skip_reason
-from inkgraph.sheet import WORKING, Placement, Sheet
-from inkgraph.types.requests import Crop, Examples, Source
-
-InkOf = Callable[[PathLike, int], Ink]
+from inkgraph.sheet import Sheet
+from inkgraph.types.requests import Crop, Examples, InkOf, Source
 
 
 def named(examples: Examples, legend: bool = False) -> dict[str, list[Source]]:
@@ -35,21 +32,19 @@ def named(examples: Examples, legend: bool = False) -> dict[str, list[Source]]:
             f for s in group for f in _files(s)
         ]
     if not queries:
-        raise InkgraphError("No example was given.")
+        raise UsageError("No example was given.")
     return queries
 
 
 def label(source: Source) -> str:
     """What to call an example in a message."""
-    if isinstance(source, Crop):
-        return f"{source.document}:{source.page}:{','.join(f'{edge:g}' for edge in source.box)}"
     return "the picture" if isinstance(source, np.ndarray) else str(source)
 
 
 def picture(source: Source, ink_of: InkOf) -> Sheet:
     """The pixels of one example."""
     if isinstance(source, Crop):
-        return _cut(source, ink_of(source.document, source.page))
+        return source.cut_from(ink_of(source.document, source.page))
     if not isinstance(source, np.ndarray):
         return read_example(Path(source))
     if source.dtype != np.uint8 or not source.size or source.ndim < 2 or source.shape[2:] not in ((), (3,)):
@@ -57,16 +52,6 @@ def picture(source: Source, ink_of: InkOf) -> Sheet:
             label(source), "pixels must be uint8, of shape (height, width) or (height, width, 3)"
         )
     return Sheet(np.ascontiguousarray(source))
-
-
-def _cut(crop: Crop, ink: Ink) -> Sheet:
-    edges = np.clip(ink.placement.inverse().box(crop.box), 0, ink.tones.shape[::-1] * 2)
-    left, top, right, bottom = np.nan_to_num(edges + np.array([0, 0, 0.999, 0.999])).astype(int).tolist()
-    if left >= right or top >= bottom:
-        raise InputError(label(crop), "the box is not on the page")
-    x0, y0 = ink.placement.points(np.array([[left, top]], float))[0].tolist()
-    pixels = 255 - ink.tones[top:bottom, left:right] * np.uint8(255 // BLACK)
-    return Sheet(pixels, Placement(ink.placement.sx, ink.placement.sy, x0, y0), units=WORKING)
 
 
 def listed(sources: Source | Iterable[Source]) -> list[Source]:
@@ -85,7 +70,7 @@ def _entries(source: Source) -> list[Source]:
     """The drawings and subfolders of a folder. Anything else stands for itself."""
     if isinstance(source, Crop | np.ndarray) or not Path(source).is_dir():
         return [source]
-    shown = [path for path in sorted(Path(source).iterdir()) if not path.name.startswith(".")]
+    shown = [path for path in sorted(Path(source).iterdir()) if not is_hidden(path)]
     if entries := [path for path in shown if path.is_dir() or not skip_reason(path)]:
         return list(entries)
     raise InputError(source, "the folder holds no image, PDF, DXF or SVG file")

@@ -2,67 +2,56 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from threading import Lock
-from typing import TYPE_CHECKING, Any
 
-from inkgraph.cypher import library as store
-from inkgraph.cypher.connection import Database
+from inkgraph.cypher import library
 from inkgraph.cypher.snapshot import Snapshot
-from inkgraph.errors import InkgraphError, InputError
+from inkgraph.errors import InputError, UsageError, require_one_of
 from inkgraph.ingest.examples import example_of
 from inkgraph.jobs import examples as sources
+from inkgraph.jobs.store import Store
+from inkgraph.jobs.symbols import spot
 from inkgraph.library.imprint import alike, imprint
 from inkgraph.library.review import SAME_OCCURRENCE, overlap, reviewed
 from inkgraph.matching.pattern import Pattern, pattern_of
 from inkgraph.matching.score import ACCEPTED, DOUBTFUL
-from inkgraph.sheet import Box, Sheet
+from inkgraph.sheet import Box, Placement, Sheet
 from inkgraph.types.hits import Count, Hit, Results
 from inkgraph.types.library import Decision, Review, Symbol, Verdict
-from inkgraph.types.requests import Crop, Limits, Source
-
-if TYPE_CHECKING:
-    from inkgraph.jobs.symbols import Spotter
+from inkgraph.types.requests import NO_LIMITS, Crop, Limits, Source, require_k
 
 Pictures = Sequence[Source | Sheet]
 
 LONGEST_NAME = 200
 SAME_BOX = 0.9  # the overlap from which two boxes are one, but for rounding
-NO_LIMITS = Limits()
 
 
 class Library:
     """The named symbols of one archive. Usable from any thread."""
 
-    def __init__(
-        self,
-        database: Database,
-        archive: str,
-        ink_of: sources.InkOf,
-        read: Callable[[Callable[[Snapshot], Any]], Any],
-        spot: Callable[[Callable[["Spotter"], Any], Limits], Any],
-    ) -> None:
-        self._database, self._archive = database, archive
-        self._ink_of, self._read, self._spot = ink_of, read, spot
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._database, self._archive = store.database, store.name
         # A page's id stands for its ink, so these never go stale.
-        self._recent_ink = lru_cache(2)(lambda page_id, document, page: ink_of(document, page))
+        self._recent_ink = lru_cache(2)(lambda page_id, path, page: store.ink(path, page))
         self._imprint = lru_cache(100_000)(self._take_imprint)
         self._counting = Lock()
         self._last_count: tuple[object, dict[str, list[Hit]]] = None, {}
 
     def symbols(self) -> list[Symbol]:
         """Every symbol, oldest first."""
-        return store.symbols(self._database, self._archive)
+        return library.symbols(self._database, self._archive)
 
     def add(
         self, name: str, examples: Pictures, *, unlike: Pictures = (), threshold: float = ACCEPTED
     ) -> None:
         """Keep a new symbol, with its own copy of the examples and counter-examples."""
-        self._read(lambda snapshot: None)  # the archive must exist
+        self._store.read(lambda snapshot: None)  # the archive must exist
         pictures = self._checked(name, examples, least=1), self._checked(name, unlike)
-        store.add(self._database, self._archive, _name(name), *pictures, _threshold(threshold))
+        library.add(self._database, self._archive, _name(name), *pictures, _threshold(threshold))
 
     def change(
         self,
@@ -74,7 +63,7 @@ class Library:
         threshold: float | None = None,
     ) -> None:
         """Replace those parts of a symbol that are given. Its decisions stay."""
-        store.change(
+        library.change(
             self._database,
             self._archive,
             name,
@@ -86,37 +75,38 @@ class Library:
 
     def remove(self, name: str) -> None:
         """Forget a symbol and its decisions."""
-        store.remove(self._database, self._archive, name)
+        library.remove(self._database, self._archive, name)
 
     def decide(self, name: str, place: Crop, verdict: Verdict | str | None) -> None:
         """Say whether the symbol is in a box, in place of what was said before. None takes that back."""
+        if verdict:
+            require_one_of("verdict", verdict, list(Verdict))
         if not all(map(math.isfinite, place.box)):
-            raise InputError(sources.label(place), "the box is not on the page")
+            raise InputError(str(place), "the box is not on the page")
+        box = Placement().box(place.box)  # with its edges in order
 
-        def read(snapshot: Snapshot) -> tuple[str, int, bytes]:
-            path, page_id = (
-                snapshot.document(place.document).path,
-                snapshot.page_id(place.document, place.page),
-            )
-            return path, page_id, self._imprint(page_id, Crop(path, place.page, place.box))
+        def read(snapshot: Snapshot) -> tuple[Snapshot, str, int, bytes]:
+            path = snapshot.document(place.document).path
+            page_id = snapshot.page_id(path, place.page)
+            return snapshot, path, page_id, self._imprint(page_id, Crop(path, place.page, box))
 
-        path, page_id, ink = self._read(read)
-        present = self._read(lambda snapshot: snapshot.documents)
+        snapshot, path, page_id, ink = self._store.read(read)
 
         def is_replaced(old: Decision) -> bool:
-            here = old.document == path or (old.page_id == page_id and old.document not in present)
-            return here and overlap(old.box, place.box) >= SAME_BOX
+            here = old.document == path or (old.page_id == page_id and old.document not in snapshot.documents)
+            return here and overlap(old.box, box) >= SAME_BOX
 
-        new = Decision(name, Verdict(verdict), path, place.page, place.box, page_id, ink) if verdict else None
-        store.decide(self._database, self._archive, name, place.page, is_replaced, new)
+        new = Decision(name, Verdict(verdict), path, place.page, box, page_id, ink) if verdict else None
+        library.decide(self._database, self._archive, name, place.page, is_replaced, new)
 
     def preview(
         self, examples: Pictures, *, unlike: Pictures = (), k: int | None = None, limits: Limits = NO_LIMITS
     ) -> Results:
         """Search for a symbol without keeping it: its k best regions, or all that are at least doubtful."""
+        require_k(k)
         pattern, rivals = self._pattern("example", examples), self._rivals(unlike)
         if k is not None:
-            return self._spot(lambda spotter: spotter.query([pattern], rivals, k), limits)
+            return spot(self._store, lambda spotter: spotter.query([pattern], rivals, k), limits)
         count = self._count([pattern], rivals, limits)
         return Results(count.hits + count.doubtful, count.complete)
 
@@ -124,7 +114,7 @@ class Library:
         """Count every symbol in the archive as it is now. They compete for ink, as in `Archive.count`."""
         symbols = self.symbols()
         hits = self._hits(symbols, limits)
-        standing, lapsed = self._read(partial(self._decisions, limits=limits))
+        standing, lapsed = self._store.read(partial(self._decisions, limits=limits))
         marks = [mark for each in symbols for mark in reviewed(each, hits[each.version], standing[each.name])]
         return Review(
             symbols=tuple(symbol.name for symbol in symbols),
@@ -138,7 +128,8 @@ class Library:
     def _hits(self, symbols: Sequence[Symbol], limits: Limits) -> dict[str, list[Hit]]:
         """By version. The last search is kept, for names, thresholds and decisions do not bear on it."""
         with self._counting:
-            question = self._read(lambda snapshot: snapshot.state), [each.version for each in symbols], limits
+            state = self._store.read(lambda snapshot: snapshot.state)
+            question = state, [each.version for each in symbols], limits
             if self._last_count[0] != question:
                 self._last_count = question, self._search(symbols, limits) if symbols else {}
             return self._last_count[1]
@@ -155,7 +146,7 @@ class Library:
         return hits
 
     def _count(self, legend: Sequence[Pattern], rivals: Sequence[Pattern], limits: Limits) -> Count:
-        return self._spot(lambda spotter: spotter.count(legend, rivals), limits)
+        return spot(self._store, lambda spotter: spotter.count(legend, rivals), limits)
 
     def _decisions(
         self, snapshot: Snapshot, limits: Limits
@@ -163,7 +154,7 @@ class Library:
         """Those that stand, by symbol and on their pages of today, and those that a revision overtook."""
         standing, lapsed = defaultdict(list), []
         searched = snapshot.only(limits.documents).only_pages(limits.pages)
-        for stored in store.decisions(self._database, self._archive):
+        for stored in library.decisions(self._database, self._archive):
             decision = _relocated(stored, snapshot)
             if (decision.document, decision.page) not in searched.places.get(decision.page_id, ()):
                 continue
@@ -183,10 +174,12 @@ class Library:
         return alike(decision.imprint, now)
 
     def _take_imprint(self, page_id: int, place: Crop) -> bytes:
-        return imprint(sources.picture(place, partial(self._recent_ink, page_id)).pixels)
+        return imprint(place.cut_from(self._recent_ink(page_id, str(place.document), place.page)).pixels)
 
     def _sheets(self, pictures: Pictures) -> list[Sheet]:
-        return [each if isinstance(each, Sheet) else sources.picture(each, self._ink_of) for each in pictures]
+        return [
+            each if isinstance(each, Sheet) else sources.picture(each, self._store.ink) for each in pictures
+        ]
 
     def _checked(self, name: str, pictures: Pictures, least: int = 0) -> list[Sheet]:
         """A picture that cannot be searched for is refused now, or it would stop every later count."""
@@ -198,7 +191,7 @@ class Library:
 
     def _pattern(self, name: str, pictures: Pictures) -> Pattern:
         if not pictures:
-            raise InkgraphError("No example was given.")
+            raise UsageError("No example was given.")
         return pattern_of(name, [example_of(sheet, "The picture") for sheet in self._sheets(pictures)])
 
     def _rivals(self, pictures: Pictures) -> list[Pattern]:
@@ -229,11 +222,11 @@ def _holds_centre(area: Box, box: Box) -> bool:
 
 def _name(name: str) -> str:
     if not (0 < len(name.strip()) <= LONGEST_NAME and name.isprintable()):
-        raise InkgraphError(f"A symbol's name has 1 to {LONGEST_NAME} printable characters.")
+        raise UsageError(f"A symbol's name has 1 to {LONGEST_NAME} printable characters.")
     return name
 
 
 def _threshold(score: float) -> float:
     if not DOUBTFUL <= score <= 1:
-        raise InkgraphError(f"A threshold lies between {DOUBTFUL} and 1, and {score} does not.")
+        raise UsageError(f"A threshold lies between {DOUBTFUL} and 1, and {score} does not.")
     return float(score)

@@ -1,16 +1,18 @@
 """`Archive.query` and `Archive.count`: from the user's examples, through the matcher, to hits."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inkgraph.cypher.snapshot import Snapshot
+from inkgraph.errors import UsageError, require_one_of
 from inkgraph.graphs import Floats
 from inkgraph.ingest.examples import example_of
 from inkgraph.jobs import examples
+from inkgraph.jobs.store import Store
 from inkgraph.matching.explanation import Pair, Pairing, aligned_pairs
 from inkgraph.matching.legend import contest, with_text_rules
 from inkgraph.matching.methods import Method
@@ -24,12 +26,60 @@ from inkgraph.matching.template import Model
 from inkgraph.packing import PackedPage
 from inkgraph.sheet import Box, Placement, Text
 from inkgraph.types.hits import Correspondence, Count, Explained, Hit, Results, Segment
-from inkgraph.types.requests import Limits, Source
+from inkgraph.types.requests import NO_LIMITS, Examples, InkOf, Limits, Source, require_k
 
 TAG_REACH = 1.0  # how far a hit's tag may be from its box, in diagonals of the box
 
 
-def patterns_of(queries: Mapping[str, Sequence[Source]], ink_of: examples.InkOf) -> list[Pattern]:
+Result = TypeVar("Result")
+
+
+def query(
+    store: Store,
+    queries: Examples,
+    k: int | None,
+    unlike: Source | Iterable[Source] = (),
+    ignore_text: bool = False,
+    limits: Limits = NO_LIMITS,
+    method: str = Method.DEFAULT,
+    explain: bool = False,
+) -> Results:
+    require_k(k)
+    require_one_of("method", method, list(Method))
+    if ignore_text and method != Method.DEFAULT:
+        raise UsageError("Only the default method can ignore text.")
+    patterns, rivals = patterns_of(examples.named(queries), store.ink), _rivals(store, unlike)
+
+    def work(spotter: Spotter) -> Results:
+        return spotter.by(Method(method)).query(patterns, rivals, k, explain)
+
+    return spot(store, work, limits, ignore_text)
+
+
+def count(
+    store: Store, legend: Examples, unlike: Source | Iterable[Source], ignore_text: bool, limits: Limits
+) -> Count:
+    patterns, rivals = patterns_of(examples.named(legend, legend=True), store.ink), _rivals(store, unlike)
+    return spot(store, lambda spotter: spotter.count(patterns, rivals), limits, ignore_text)
+
+
+def spot(
+    store: Store, work: Callable[["Spotter"], Result], limits: Limits, ignore_text: bool = False
+) -> Result:
+    """Call `work` with a spotter of the archive as it is now."""
+    cache = store.page_cache
+    return store.search(
+        lambda snapshot: work(Spotter(snapshot, cache, limits, ignore_text)), limits.documents
+    )
+
+
+def _rivals(store: Store, unlike: Source | Iterable[Source]) -> list[Pattern]:
+    """Each is read by itself, so that two may have one name."""
+    legends = (examples.named(source, legend=True) for source in examples.listed(unlike))
+    return [pattern for legend in legends for pattern in patterns_of(legend, store.ink)]
+
+
+def patterns_of(queries: Mapping[str, Sequence[Source]], ink_of: InkOf) -> list[Pattern]:
     """Read and prepare each query's examples."""
     return [
         pattern_of(

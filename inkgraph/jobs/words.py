@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -11,12 +11,14 @@ import numpy as np
 from inkgraph.cypher import words
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.snapshot import Snapshot
-from inkgraph.errors import DatabaseError, InkgraphError
+from inkgraph.errors import DatabaseError, InkgraphError, require_one_of
+from inkgraph.filenames import PathLike
 from inkgraph.graphs import Floats
 from inkgraph.jobs import examples
+from inkgraph.jobs.store import Store
 from inkgraph.types.documents import WRITTEN
 from inkgraph.types.hits import Hit, Results
-from inkgraph.types.requests import Source
+from inkgraph.types.requests import Examples, InkOf, Source, require_k
 from inkgraph.words.description import Description
 from inkgraph.words.examples import probes_of
 from inkgraph.words.graphs import GRAPHS, to_networkx
@@ -29,7 +31,30 @@ MAX_K = 1_000_000  # the vector index counts in 32 bits
 HELD_WORDS = 10_000  # about 130 MB
 
 
-def read_probes(queries: Mapping[str, Sequence[Source]], ink_of: examples.InkOf) -> dict[str, list[Probe]]:
+def search(
+    store: Store,
+    queries: Examples,
+    k: int | None,
+    documents: PathLike | Iterable[PathLike],
+    pages: Collection[int] | None,
+) -> Results:
+    require_k(k)
+    probes = _probes(examples.named(queries), store.ink)
+    return store.search(
+        lambda snapshot: StoredWords(store.database, snapshot.only_pages(pages)).search(probes, k), documents
+    )
+
+
+def graphs(store: Store, document: PathLike, page: int, kind: str, scaled: bool) -> list[networkx.Graph]:
+    require_one_of("kind", kind, GRAPHS)
+
+    def read(snapshot: Snapshot) -> list[networkx.Graph]:
+        return StoredWords(store.database, snapshot).graphs(snapshot.page_id(document, page), kind, scaled)
+
+    return store.search(read, document)
+
+
+def _probes(queries: Mapping[str, Sequence[Source]], ink_of: InkOf) -> dict[str, list[Probe]]:
     """Read and describe each query's examples."""
     return {
         name: [p for each in sources for p in probes_of(examples.picture(each, ink_of), examples.label(each))]
@@ -88,8 +113,6 @@ class StoredWords:
 
     def graphs(self, page_id: int, kind: str, scaled: bool) -> list[networkx.Graph]:
         """One kind of graph of each word on a page, named after the word's outline or else its row."""
-        if kind not in GRAPHS:
-            raise ValueError(f"kind is {kind!r}, not one of {', '.join(GRAPHS)}")
         stored = words.graphs(self._database, self._snapshot.archive, page_id, kind)
         return [
             to_networkx(name or str(row), np.column_stack([x, y]), zip(tails, heads, strict=True), scaled)

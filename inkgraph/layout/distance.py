@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.errors import InkgraphError
+from inkgraph.errors import UsageError
 from inkgraph.graphs import Floats
 from inkgraph.jit import jit
 from inkgraph.layout.graph import COLUMNS, TEXTURE, WEIGHT, Layout, Layouts, X, Y
@@ -40,7 +40,7 @@ class Measure:
             min(self.node_weight, self.edge_weight) < 0
             or not 0 < self.node_weight + self.edge_weight < np.inf
         ):
-            raise InkgraphError("The node and edge weights must be 0 or more, and one must be above 0.")
+            raise UsageError("The node and edge weights must be 0 or more, and one must be above 0.")
 
 
 DEFAULT = Measure()

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from inkgraph.errors import UsageError, require_one_of
 from inkgraph.types.hits import Hit
 
 Place = tuple[str, int]
@@ -24,11 +25,10 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.least < 2 or min(self.pages, self.trials) < 1 or self.max_edges < 0:
-            raise ValueError("least must be 2 or more, pages and trials 1 or more, and max_edges 0 or more")
+            raise UsageError("least must be 2 or more, pages and trials 1 or more, and max_edges 0 or more")
         if not (0 <= self.threshold <= 1 and 0 < self.support <= 1 and 0 < self.confidence <= 1):
-            raise ValueError("threshold must be from 0 to 1, and support and confidence above 0 and up to 1")
-        if self.transactions not in ("page", "region"):
-            raise ValueError(f"transactions is {self.transactions!r}, not 'page' or 'region'")
+            raise UsageError("threshold must be from 0 to 1, and support and confidence above 0 and up to 1")
+        require_one_of("unit of transactions", self.transactions, ("page", "region"))
 
 
 @dataclass(frozen=True)

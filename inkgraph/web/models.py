@@ -11,9 +11,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, FiniteFloat
 
-from inkgraph import Crop, InputError
-from inkgraph.ingest.readers import SUFFIXES, read_example, skip_reason
-from inkgraph.jobs.examples import picture
+from inkgraph import Crop, InputError, skip_reason
 from inkgraph.sheet import Placement, Sheet
 from inkgraph.web.tiles import png
 from inkgraph.web.workbench import Workbench
@@ -37,7 +35,7 @@ class PageBox(BaseModel):
         return Crop(self.document, self.page, (min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)))
 
     def sheet(self, bench: Workbench) -> Sheet:
-        return _limited(picture(self.crop, bench.ink), "The box")
+        return _limited(self.crop.cut_from(bench.ink(self.document, self.page)), "The box")
 
 
 class Picture(BaseModel):
@@ -64,7 +62,7 @@ class Picture(BaseModel):
 
     def sheet(self, bench: Workbench) -> Sheet:
         with self.file() as file, bench.files:
-            sheet = _limited(read_example(file), self.name)
+            sheet = _limited(bench.archive.picture(file), self.name)
         return (
             replace(sheet, placement=Placement(self.pixel, self.pixel), units=self.units)
             if self.pixel
@@ -74,14 +72,14 @@ class Picture(BaseModel):
     @contextmanager
     def file(self) -> Iterator[Path]:
         """The file on disk, under a name of ours. Errors call it by the user's."""
-        if (suffix := Path(self.name).suffix.lower()) not in SUFFIXES:
-            raise InputError(self.name, str(skip_reason(Path(self.name))))
+        if reason := skip_reason(Path(self.name)):
+            raise InputError(self.name, reason)
         try:
             data = b64decode(self.data, validate=True)
         except ValueError:
             raise InputError(self.name, "the data is not base64") from None
         with TemporaryDirectory() as folder:
-            (file := Path(folder, f"upload{suffix}")).write_bytes(data)
+            (file := Path(folder, f"upload{Path(self.name).suffix}")).write_bytes(data)
             try:
                 yield file
             except InputError as error:

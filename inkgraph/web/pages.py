@@ -6,12 +6,11 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 
-from inkgraph import Hit, InkgraphError
+from inkgraph import ACCEPTED, DOUBTFUL, Hit, InkgraphError
 from inkgraph.exports import pictures
-from inkgraph.matching.score import ACCEPTED, DOUBTFUL
 from inkgraph.sheet import Box, Placement
 from inkgraph.web import tiles
-from inkgraph.web.workbench import Bench, Workbench, source_trouble
+from inkgraph.web.workbench import Bench, Workbench
 
 router = APIRouter(tags=["pages"])
 
@@ -99,7 +98,7 @@ def layout(bench: Bench, id: int, layer: Layer) -> Layout:
     place, pyramid = bench.place(id), _pyramid(bench, id, layer)
     ink, (height, width) = bench.ink_at(place), pyramid.levels[0].shape[:2]
     placement = ink.placement.resized(width / ink.tones.shape[1], height / ink.tones.shape[0])
-    box, trouble = placement.box((0, 0, width, height)), source_trouble(place.document)
+    box, trouble = placement.box((0, 0, width, height)), bench.archive.source_trouble(place.document.path)
     return Layout((width, height), placement, box, tiles.TILE, len(pyramid.levels), trouble)
 
 

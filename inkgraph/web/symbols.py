@@ -11,9 +11,8 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from inkgraph import Hit, Limits
+from inkgraph import ACCEPTED, Hit, Limits
 from inkgraph.exports.pictures import colour_of
-from inkgraph.matching.score import ACCEPTED
 from inkgraph.types.library import Mark, Symbol, Verdict
 from inkgraph.web.models import Examples, PageBox, Picture, pictures, sheets
 from inkgraph.web.workbench import Bench, Workbench

@@ -4,19 +4,16 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from threading import Condition, Lock
 from typing import Annotated, Any, TypeVar
 
 from cachetools import LRUCache, cached
 from fastapi import Depends, HTTPException, Request
 
-from inkgraph import Archive, DatabaseError, InkgraphError, InputError
+from inkgraph import Archive, DatabaseError, InkgraphError
 from inkgraph.exports.pictures import Pixels
 from inkgraph.filenames import PathLike
 from inkgraph.graphs import Ink
-from inkgraph.ingest.files import has_changed, is_gone
-from inkgraph.ingest.readers import read_page
 from inkgraph.synthetic import SYMBOLS, example
 from inkgraph.types.documents import Document
 from inkgraph.web.tiles import Pyramid, thumbnail
@@ -92,15 +89,8 @@ class Workbench:
         return Pyramid.of_ink(self.ink_at(place).tones)
 
     def _source_tiles(self, place: Place) -> Pyramid:
-        if trouble := source_trouble(place.document):
-            raise InputError(place.document.path, f"the file is {trouble}")
         with self.files:
-            return Pyramid(read_page(Path(place.document.path), place.number).pixels)
-
-
-def source_trouble(document: Document) -> str | None:
-    """`missing` or `changed` if the file is not what was ingested."""
-    return "missing" if is_gone(document.path) else "changed" if has_changed(document) else None
+            return Pyramid(self.archive.source(place.document.path, place.number).pixels)
 
 
 def _remembered(make: Function, capacity: int, size: Callable[[Any], int]) -> Function:

@@ -1,6 +1,5 @@
 """Runs calls in worker processes, on this machine or on those of a Dask cluster."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -9,7 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import cv2
+
 from inkgraph.errors import InkgraphError
+from inkgraph.workers import TIME_LIMIT
 from inkgraph.workers.worker import Failure, Worker
 
 AHEAD = 3
@@ -25,9 +27,9 @@ _thread = threading.local()
 
 @dataclass(frozen=True)
 class Pool:
-    submit: Callable[
-        [Callable[[], Any]], Callable[[], Any]
-    ]  # starts a call, and returns a wait for its result
+    """`submit` starts a call and returns a wait for its result. `width` counts the workers."""
+
+    submit: Callable[[Callable[[], Any]], Callable[[], Any]]
     width: Callable[[], int]
 
     def map(
@@ -45,9 +47,9 @@ class Pool:
 
 
 @contextmanager
-def local_pool(size: int | None, time_limit: float) -> Iterator[Pool]:
+def local_pool(size: int | None = None, time_limit: float = TIME_LIMIT) -> Iterator[Pool]:
     """One worker for each core by default. None is started until there is a call for it."""
-    size = size or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
+    size = size or cv2.getNumberOfCPUs()  # which heeds affinity and a container's quota
     workers: list[Worker] = []
     threads = ThreadPoolExecutor(size, initializer=lambda: workers.append(_own_worker()))
     try:

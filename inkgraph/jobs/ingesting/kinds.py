@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from inkgraph import filenames
-from inkgraph.errors import InkgraphError
+from inkgraph.errors import UsageError, require_one_of
 from inkgraph.ingest import files
 from inkgraph.types.documents import Document
 
@@ -26,15 +26,15 @@ class Treatment:
         regions: filenames.PathLike | None = None,
         forgotten: Iterable[Document] = (),
     ) -> None:
-        if kind not in (None, *KINDS):
-            raise InkgraphError(f"The kind is {kind!r}, not one of {', '.join(KINDS)}.")
+        if kind is not None:
+            require_one_of("kind", kind, KINDS)
         self._kind, self._folder = kind, None
         self._forgotten = {document.path: document for document in forgotten}
         if regions is not None:
             from inkgraph.ingest.outlines import RegionFolder
 
             if kind not in WITH_REGIONS:
-                raise InkgraphError(f"Regions go with the kind {' or '.join(WITH_REGIONS)}.")
+                raise UsageError(f"Regions go with the kind {' or '.join(WITH_REGIONS)}.")
             self._folder = RegionFolder(filenames.canonical(regions))
 
     def region_files(self, known: Iterable[Document]) -> set[str]:

@@ -15,7 +15,7 @@ from inkgraph.errors import InputError
 from inkgraph.graphs import Ink
 from inkgraph.ingest import files, readers
 from inkgraph.ingest.extract import ink_of
-from inkgraph.packing import unpack_ink
+from inkgraph.jobs.store import stored_ink
 from inkgraph.types.documents import Progress
 from inkgraph.workers.pools import Pool
 from inkgraph.workers.worker import Failure
@@ -35,8 +35,7 @@ class QueryPage:
     @cached_property
     def ink(self) -> Ink:
         if self.stored:
-            snapshot, page_id = self.stored
-            return Ink(unpack_ink(snapshot.tones(page_id)), snapshot.describe([page_id])[page_id].placement)
+            return stored_ink(*self.stored)
         return ink_of(readers.read_page(self.path, self.number))
 
 

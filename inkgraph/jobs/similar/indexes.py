@@ -1,21 +1,16 @@
-"""Searches for whole pages. Each first brings its index up to date with the archive, if that has changed."""
-
-from __future__ import annotations
+"""Keeps the two indexes of whole pages up to date. Neither costs anything until it is first searched."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from inkgraph.cypher import layout, revisions
-from inkgraph.cypher.connection import Database
-from inkgraph.cypher.snapshot import Snapshot
-from inkgraph.cypher.writer import Writer, writing
+from inkgraph.cypher.writer import Writer
+from inkgraph.jobs.store import Store
 from inkgraph.types.documents import Progress
 from inkgraph.workers.pools import Pool, local_pool
 
-if TYPE_CHECKING:
-    from inkgraph.jobs.similar.layout_search import LayoutSearch
-    from inkgraph.jobs.similar.revisions import RevisionSearch
+Refresh = Callable[[Writer, Pool, Progress | None], bool]
+"""Brings an index up to date, and says whether it covers every page."""
 
 
 def keep_current(writer: Writer, pool: Pool, progress: Progress | None, start: bool = False) -> None:
@@ -30,44 +25,15 @@ def keep_current(writer: Writer, pool: Pool, progress: Progress | None, start: b
         refresh(writer, pool, progress)
 
 
-class Indexes:
-    """An archive's two indexes of whole pages. Neither costs anything until it is first searched."""
+@contextmanager
+def changing(store: Store, progress: Progress | None = None) -> Iterator[Writer]:
+    """The archive's writer, for a change that the groups have to follow."""
+    with local_pool() as pool, store.writing() as writer:
+        yield writer
+        keep_current(writer, pool, progress)
 
-    def __init__(self, database: Database, time_limit: float) -> None:
-        self._database = database
-        self._time_limit = time_limit
-        self._layouts: LayoutSearch | None = None
 
-    def layouts(self, snapshot: Snapshot, progress: Progress | None) -> LayoutSearch:
-        from inkgraph.jobs.similar import layout_index as index
-        from inkgraph.jobs.similar.layout_search import LayoutSearch
-
-        search = self._layouts
-        if search is None or search.snapshot.state != snapshot.state or not search.complete:
-            whole = index.is_current(self._database, snapshot) or self._refresh(
-                index.refresh, snapshot, progress
-            )
-            search = self._layouts = LayoutSearch(self._database, snapshot, whole)
-        return search
-
-    def revisions(self, snapshot: Snapshot, progress: Progress | None) -> RevisionSearch:
-        from inkgraph.jobs.similar.revisions import RevisionSearch, is_current, refresh
-
-        whole = is_current(self._database, snapshot) or self._refresh(refresh, snapshot, progress)
-        return RevisionSearch(self._database, snapshot, whole)
-
-    @contextmanager
-    def changing(self, archive: str, progress: Progress | None = None) -> Iterator[Writer]:
-        """The archive's writer, for a change that the groups have to follow."""
-        with local_pool(None, self._time_limit) as pool, writing(self._database, archive) as writer:
-            yield writer
-            keep_current(writer, pool, progress)
-
-    def _refresh(
-        self,
-        refresh: Callable[[Writer, Pool, Progress | None], bool],
-        snapshot: Snapshot,
-        progress: Progress | None,
-    ) -> bool:
-        with local_pool(None, self._time_limit) as pool, writing(self._database, snapshot.archive) as writer:
-            return refresh(writer, pool, progress)
+def catch_up(store: Store, refresh: Refresh, progress: Progress | None) -> bool:
+    """Refresh an index for a search that has found it out of date."""
+    with local_pool() as pool, store.writing() as writer:
+        return refresh(writer, pool, progress)

@@ -11,14 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.cypher import layout as store
+from inkgraph.cypher import layout as stored
 from inkgraph.cypher import pages, schema
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.snapshot import Snapshot
 from inkgraph.cypher.writer import Writer
-from inkgraph.errors import InkgraphError, InputError
+from inkgraph.errors import InputError, require_one_of
 from inkgraph.filenames import PathLike, canonical
 from inkgraph.jobs.similar.derived import derive
+from inkgraph.jobs.similar.indexes import changing
+from inkgraph.jobs.store import Store
 from inkgraph.layout import graph
 from inkgraph.layout.distance import similarities
 from inkgraph.layout.files import read_labels
@@ -43,24 +45,27 @@ Members = dict[str, tuple[str, list[int]]]  # each group's source and pages, by 
 
 
 def is_current(database: Database, snapshot: Snapshot) -> bool:
-    return store.state(database, snapshot.archive)[0] == f"{VERSION} {snapshot.state.revision}"
+    return stored.state(database, snapshot.archive)[0] == f"{VERSION} {snapshot.state.revision}"
 
 
-def regroup(writer: Writer, labels: PathLike | None, folders: bool | None, kind: str | None) -> None:
-    """Change the settings for groups, and have them all made again. Giving `folders` forgets the labels."""
-    grouping = replace(_grouping(writer), clustered=0)
-    if folders is not None:
-        grouping = replace(grouping, labels={}, folders=folders)
-    if labels is not None:
-        grouping = replace(grouping, labels=read_labels(canonical(labels)))
-        if not any(map(grouping.label, writer.documents())):
-            raise InputError(labels, "no row names a document of the archive and, after a comma, its group")
+def regroup(
+    store: Store, labels: PathLike | None, folders: bool | None, kind: str | None, progress: Progress | None
+) -> None:
+    """Change the settings for groups, and make them all again. Giving `folders` forgets the labels."""
     if kind is not None:
-        if kind not in ("set", *SIZES):
-            raise InkgraphError(f"The median is {kind!r}, not one of set, {', '.join(SIZES)}.")
-        grouping = replace(grouping, median=kind)
-    store.set_state(writer.lease, None, json.dumps(asdict(grouping)))
-    writer.lease.write(schema.REVISE)
+        require_one_of("median", kind, ("set", *SIZES))
+    with changing(store, progress) as writer:
+        grouping = _grouping(writer)
+        grouping = replace(grouping, clustered=0, median=kind or grouping.median)
+        if folders is not None:
+            grouping = replace(grouping, labels={}, folders=folders)
+        if labels is not None:
+            grouping = replace(grouping, labels=read_labels(canonical(labels)))
+            if not any(map(grouping.label, writer.documents())):
+                cause = "no row names a document of the archive and, after a comma, its group"
+                raise InputError(labels, cause)
+        stored.set_state(writer.lease, None, json.dumps(asdict(grouping)))
+        writer.lease.write(schema.REVISE)
 
 
 def refresh(writer: Writer, pool: Pool, progress: Progress | None) -> bool:
@@ -68,17 +73,17 @@ def refresh(writer: Writer, pool: Pool, progress: Progress | None) -> bool:
 
     Returns whether every page has a layout now.
     """
-    missing = store.missing(writer.lease, VERSION)
+    missing = stored.missing(writer.lease, VERSION)
     given = pages.regions(writer.database, writer.archive, missing)
     results = iter(derive(writer, pool, missing, lambda id: partial(_stored_form, given.get(id)), progress))
     made: set[int] = set()
     while batch := dict(islice(results, STORED_AT_ONCE)):
-        store.create(writer.lease, [form | {"page": page_id} for page_id, form in batch.items()])
+        stored.create(writer.lease, [form | {"page": page_id} for page_id, form in batch.items()])
         made |= batch.keys()
     failed = set(missing) - made
     grouping = _Groups(writer, _grouping(writer), made, failed).update()
     stamp = None if failed else f"{VERSION} {schema.require(writer.database, writer.archive).revision}"
-    store.set_state(writer.lease, stamp, json.dumps(asdict(grouping)))
+    stored.set_state(writer.lease, stamp, json.dumps(asdict(grouping)))
     return not failed
 
 
@@ -89,7 +94,7 @@ class _Groups:
         self._writer = writer
         self._grouping = grouping
         self._version = f"{VERSION} {grouping.median}"
-        self._stored = {group.name: group for group in store.groups(writer.database, writer.archive)}
+        self._stored = {group.name: group for group in stored.groups(writer.database, writer.archive)}
         self._made, self._failed = made, failed
 
     def update(self) -> Grouping:
@@ -98,8 +103,8 @@ class _Groups:
         for name, (source, ids) in members.items():
             if not self._stands(name, source, ids):
                 form = _graph(median(self._layouts(ids), self._grouping.median), self._version)
-                store.put_group(self._writer.lease, name, source, ids, form)
-        store.delete_groups(self._writer.lease, sorted(self._stored.keys() - members.keys()))
+                stored.put_group(self._writer.lease, name, source, ids, form)
+        stored.delete_groups(self._writer.lease, sorted(self._stored.keys() - members.keys()))
         return self._grouping
 
     def _stands(self, name: str, source: str, ids: list[int]) -> bool:
@@ -148,19 +153,19 @@ class _Groups:
         return median(self._layouts(ids), self._grouping.median)
 
     def _layouts(self, ids: Sequence[int]) -> list[Layout]:
-        found = store.read(self._writer.database, self._writer.archive, ids)
+        found = stored.read(self._writer.database, self._writer.archive, ids)
         return [graph.unpack(found[page_id][0]) for page_id in ids]
 
 
 def _grouping(writer: Writer) -> Grouping:
-    return Grouping(**json.loads(store.state(writer.database, writer.archive)[1] or "{}"))
+    return Grouping(**json.loads(stored.state(writer.database, writer.archive)[1] or "{}"))
 
 
-def _stored_form(given: bytes | None, tones: bytes) -> store.Graph:
+def _stored_form(given: bytes | None, tones: bytes) -> stored.Graph:
     return _graph(page_layout(unpack_ink(tones), given), VERSION)
 
 
-def _graph(layout: Layout, version: str) -> store.Graph:
+def _graph(layout: Layout, version: str) -> stored.Graph:
     edges = graph.nearest_edges(layout, NEIGHBOURS)
     regions = graph.node_memberships(layout) | {
         "box": graph.boxes_of(layout),

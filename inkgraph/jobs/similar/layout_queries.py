@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from inkgraph.cypher import layout as store
+from inkgraph.cypher import layout as stored
 from inkgraph.cypher import pages
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.snapshot import Snapshot
@@ -63,7 +63,7 @@ class Request:
     def _whole(self, page: QueryPage, database: Database) -> Layout:
         if page.stored and not self.regions:
             snapshot, page_id = page.stored
-            for packed, _ in store.read(database, snapshot.archive, [page_id]).values():
+            for packed, _ in stored.read(database, snapshot.archive, [page_id]).values():
                 return unpack(packed)
         return page_layout(page.ink.tones, self._given(page, database))
 

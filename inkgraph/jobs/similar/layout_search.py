@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from inkgraph.cypher import layout as store
+from inkgraph.cypher import layout as stored
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.snapshot import Snapshot
 from inkgraph.jobs.similar.layout_queries import Query, Request
@@ -32,7 +32,7 @@ class LayoutSearch:
         self.complete = complete
         self._database = database
         self._groups = [
-            group for group in store.groups(database, snapshot.archive) if group.median is not None
+            group for group in stored.groups(database, snapshot.archive) if group.median is not None
         ]
         self._ids = [snapshot.places.keys() & group.page_ids for group in self._groups]
         self._medians = Layouts.of([unpack(group.median or b"") for group in self._groups])
@@ -89,7 +89,7 @@ class LayoutSearch:
     def _read(self, groups: list[int]) -> None:
         if groups:
             wanted = list({page_id for group in groups for page_id in self._ids[group]})
-            found = store.read(self._database, self.snapshot.archive, wanted)
+            found = stored.read(self._database, self.snapshot.archive, wanted)
             self.complete &= len(found) == len(wanted)
             for group in groups:
                 ids = sorted(self._ids[group] & found.keys())

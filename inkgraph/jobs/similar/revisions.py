@@ -64,9 +64,8 @@ def refresh(writer: Writer, pool: Pool, progress: Progress | None) -> bool:
 def diff_files(first: PathLike, second: PathLike, pages: tuple[int, int], snapshot: Snapshot | None) -> Diff:
     """What changed between a page of one file, or document of the snapshot, and a page of another."""
     (before,), (after,) = query_pages(first, pages[0], snapshot), query_pages(second, pages[1], snapshot)
-    if (found := compare(fingerprint(before.ink.tones), fingerprint(after.ink.tones))) is None or found[
-        0
-    ] < RELATED / 3:
+    found = compare(fingerprint(before.ink.tones), fingerprint(after.ink.tones))
+    if found is None or found[0] < RELATED / 3:
         raise InkgraphError(
             f"Page {before.number} of {before.path} and page {after.number} of {after.path} have too little"
             " in common to be aligned. `inkgraph similar --by content` finds a page's revisions."
