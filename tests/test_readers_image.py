@@ -3,7 +3,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, TiffImagePlugin
 
 from inkgraph.errors import InputError
 from inkgraph.ingest.readers import count_pages, read_page
@@ -43,6 +43,8 @@ def read(picture, path, **options):
         ("a.bmp", "RGB", {}),
         ("a.webp", "RGB", {"lossless": True}),
         ("a.tif", "1", {"compression": "group4"}),
+        ("a.tif", "1", {"compression": "group3", "tiffinfo": {262: 0}}),
+        ("a.tif", "L", {"big_tiff": True}),
         ("a.tiff", "CMYK", {"compression": "tiff_lzw"}),
         ("really-a-png.jpg", "L", {"format": "PNG"}),
     ],
@@ -89,21 +91,56 @@ def test_a_cut_out_keeps_its_own_dark_paper(tmp_path, flag):
     assert np.array_equal(read(cut_out, tmp_path / "a.png"), negative)
 
 
-def test_tiff_pages_leave_out_thumbnails(tmp_path, flag):
-    thumbnail, second = flag.resize((9, 6)), flag.rotate(180)
-    thumbnail.encoderinfo = {"tiffinfo": {254: 1}}
-    flag.save(path := tmp_path / "a.tif", save_all=True, append_images=[thumbnail, second])
+def test_deep_grey_may_have_zero_for_white(tmp_path, flag):
+    deep = Image.fromarray(~np.asarray(flag) * np.uint16(257))
+    assert np.array_equal(read(deep, tmp_path / "a.tif", tiffinfo={262: 0}), flag)
+
+
+def test_a_photo_s_preview_is_no_page(tmp_path, flag):
+    flag.save(path := tmp_path / "a.jpg", "MPO", save_all=True, append_images=[flag.resize((9, 6))])
+    assert (count_pages(path), read_page(path, 1).pixels.shape) == (1, (60, 90))
+
+
+def write_tiff(path, *frames):
+    """Each frame is a picture and its tags."""
+    with TiffImagePlugin.AppendingTiffWriter(path, new=True) as file:
+        for picture, tags in frames:
+            picture.save(file, "TIFF", tiffinfo=tags)
+            file.newFrame()
+    return path
+
+
+@pytest.mark.parametrize(
+    ("position", "tags"), [(0, {254: 1}), (1, {254: 1}), (1, {255: 2}), (1, {254: 4, 262: 4})]
+)
+def test_tiff_pages_leave_out_thumbnails_and_masks(tmp_path, flag, position, tags):
+    frames = [(flag, {}), (flag.rotate(180), {})]
+    frames.insert(position, (Image.new("1", (9, 6)), tags))
+    path = write_tiff(tmp_path / "a.tif", *frames)
     assert count_pages(path) == 2
-    assert np.array_equal(read_page(path, 2).pixels, second)
+    assert np.array_equal([read_page(path, number).pixels for number in (1, 2)], [flag, flag.rotate(180)])
     with pytest.raises(InputError, match="no page 3"):
         read_page(path, 3)
 
 
-def test_a_fax_gets_square_pixels_and_keeps_its_coordinates(tmp_path, flag):
-    flag.save(path := tmp_path / "fax.tif", dpi=(200, 100))
+def test_a_tiff_of_reduced_pictures_alone_loses_none(tmp_path, flag):
+    assert count_pages(write_tiff(tmp_path / "a.tif", (flag, {254: 3}), (flag, {254: 3}))) == 2
+
+
+@pytest.mark.parametrize("unit", [1, 2, 3])
+def test_a_fax_gets_square_pixels_and_keeps_its_coordinates(tmp_path, flag, unit):
+    path = write_tiff(tmp_path / "fax.tif", (flag, {282: 200, 283: 100, 296: unit}), (flag, {296: 1}))
     sheet = read_page(path, 1)
-    assert sheet.pixels.shape == (120, 90)
+    assert (sheet.pixels.shape, read_page(path, 2).pixels.shape) == ((120, 90), (60, 90))
     assert sheet.placement.box((0, 0, 90, 120)) == (0, 0, 90, 60)
+
+
+def test_tiffs_that_pillow_would_misread_are_refused(tmp_path, flag):
+    with pytest.raises(InputError, match="limit of 16 bits"):
+        read(flag.convert("F"), tmp_path / "a.tif")
+    (tmp_path / "a.tif").write_bytes(b"MM\0+\0\x08\0\0")
+    with pytest.raises(InputError, match="big-endian BigTIFF"):
+        count_pages(tmp_path / "a.tif")
 
 
 def test_a_tiff_cut_anywhere_is_refused_or_whole(tmp_path, flag):

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from inkgraph.errors import InputError
+from inkgraph.errors import InkgraphError, InputError
+from inkgraph.ingest import examples, extract
 from inkgraph.ingest.readers import count_pages, read_example, read_page, skip_reason
 
 
@@ -34,23 +35,23 @@ def labels(sheet):
 
 @pytest.fixture
 def pdf(tmp_path):
-    def write(content, page="/MediaBox [0 0 200 100]", form="", trailer=""):
+    def write(content, page="/MediaBox [0 0 200 100]", form="", trailer="", more=(), pages=1):
         resources = "/Font <</F <</Type /Font /Subtype /Type1 /BaseFont /Helvetica>> >> /XObject <</X 5 0 R>>"
         objects = [
             "<</Type /Catalog /Pages 2 0 R>>",
-            "<</Type /Pages /Count 1 /Kids [3 0 R]>>",
-            f"<</Type /Page /Parent 2 0 R {page} /Contents 4 0 R /Resources <<{resources}>> >>",
+            f"<</Type /Pages /Count {pages} /Kids [{'3 0 R ' * pages}]>>",
+            f"<</Type /Page /Parent 2 0 R /Contents 4 0 R /Resources <<{resources}>> {page}>>",
             f"<</Length {len(content)}>> stream\n{content}\nendstream",
             f"<</Subtype /Form /BBox [0 0 999 999] /Length {len(form)}>> stream\n{form}\nendstream",
+            *more,
         ]
-        text, table = "%PDF-1.4\n", "xref\n0 6\n0000000000 65535 f \n"
+        text, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
         for number, body in enumerate(objects, 1):
             table += f"{len(text):010} 00000 n \n"
             text += f"{number} 0 obj {body} endobj\n"
         path = tmp_path / "a.pdf"
-        path.write_text(
-            f"{text}{table}trailer <</Size 6 /Root 1 0 R {trailer}>>\nstartxref\n{len(text)}\n%%EOF\n"
-        )
+        table += f"trailer <</Size {len(objects) + 1} /Root 1 0 R {trailer}>>"
+        path.write_text(f"{text}{table}\nstartxref\n{len(text)}\n%%EOF\n")
         return path
 
     return write
@@ -97,6 +98,67 @@ class TestPdf:
         assert (sheet.units, ink(sheet)) == ("pt", near(box, sheet))
         sheet = read_page(pdf("BT /F 12 Tf 30 20 Td (FV 101) Tj 0 900 Td (off the page) Tj ET", page), 1)
         assert labels(sheet) == {"FV 101": near(ink(sheet), sheet)}
+
+    @pytest.mark.parametrize("page", ["[-10 -20 190 80]", "[190 80 -10 -20] /CropBox [300 300 -10 -20]"])
+    def test_a_page_s_corners_may_lie_anywhere(self, pdf, page):
+        sheet = read_page(pdf("30 20 40 20 re f", f"/MediaBox {page}"), 1)
+        assert ink(sheet) == near((40, 40, 80, 60), sheet)
+
+    @pytest.mark.parametrize(
+        "mark", ["/Highlight /QuadPoints [20 50 80 50 20 10 80 10]", "/Square /IC [1 0 0] /CA 0.4", "/Text"]
+    )
+    def test_highlights_and_notes_do_not_blot_out_the_drawing(self, pdf, mark):
+        annotations = (
+            f"<</Rect [20 10 80 50] /C [1 1 0] /Subtype {mark}>> <</Rect [90 20 99 40] /Subtype /Square>>"
+        )
+        sheet = read_page(pdf("30 20 40 20 re f", f"/MediaBox [0 0 200 100] /Annots [{annotations}]"), 1)
+        assert ink(sheet) == near((30, 60, 99, 80), sheet)
+
+    def test_text_that_autocad_plots_as_lines_is_kept(self, pdf):
+        comment = (
+            "/Subtype /Square /Rect [30 40 70 20] /Border [0 0 0] /T (AutoCAD SHX Text) /Contents (FV-1)"
+        )
+        sheet = read_page(pdf("", f"/MediaBox [0 0 200 100] /Annots [<<{comment}>>]"), 1)
+        assert (labels(sheet), sheet.pixels.min()) == ({"FV-1": (30, 60, 70, 80)}, 255)
+
+    def test_a_wash_in_a_form_is_known_by_its_size_on_the_page(self, pdf):
+        assert (
+            grey_at(read_page(pdf("20 0 0 20 0 0 cm /X Do", form="1 1 0 rg 1 1 4 3 re f"), 1), 60, 50) > 220
+        )
+        assert (
+            grey_at(read_page(pdf(".1 0 0 .1 0 0 cm /X Do", form="1 0 0 rg 0 0 60 60 re f"), 1), 3, 97) == 0
+        )
+
+    def test_a_file_cut_within_its_last_revision_is_refused(self, pdf):
+        whole = (path := pdf("30 20 40 20 re f")).read_bytes()
+        path.write_bytes(whole + bytes(2000))
+        assert count_pages(path) == 1
+        path.write_bytes(whole + b"6 0 obj <</Length 99>> stream\n0 0 m")
+        with pytest.raises(InputError, match="truncated"):
+            count_pages(path)
+
+    def test_forms_too_deep_for_pdfium_are_refused_and_not_left_blank(self, pdf):
+        def nested(depth):
+            head = "<</Subtype /Form /BBox [0 0 99 99] /Length 5 /Resources <</XObject <</X {} 0 R>> >> >>"
+            forms = [
+                f"{head.format(number)} stream\n/X Do\nendstream" for number in [*range(7, depth + 5), 5]
+            ]
+            page = "/MediaBox [0 0 99 99] /Resources <</XObject <</X 6 0 R>> >>"
+            return pdf("/X Do", page, "9 9 9 9 re f", more=forms)
+
+        assert read_page(nested(40), 1).pixels.min() == 0
+        with pytest.raises(InputError, match="limit of 40 forms"):
+            read_page(nested(41), 1)
+
+    def test_too_many_pages_are_refused(self, pdf):
+        assert count_pages(pdf("", pages=10_000)) == 10_000
+        with pytest.raises(InputError, match="limit of 10,000 pages"):
+            count_pages(pdf("", pages=10_001))
+
+    def test_too_many_shapes_are_refused(self, pdf, monkeypatch):
+        monkeypatch.setattr("inkgraph.ingest.readers.pdf.MAX_SHAPES", 99)
+        with pytest.raises(InputError, match="limit of 99 shapes"):
+            read_page(pdf("/X Do " * 10, form="0 0 m 9 9 l S " * 10), 1)
 
     def test_text_splits_into_labels(self, pdf):
         content = (
@@ -159,6 +221,40 @@ class TestDxf:
         drawing.modelspace().add_blockref("outer", (-100, 10), {"extrusion": (0, 0, -1)})
         sheet = read_page(dxf(), 1)
         assert ink(sheet) == near((95, 10, 99, 13), sheet)
+
+    def test_an_array_is_scaled_and_mirrored_with_its_block(self, drawing, dxf):
+        drawing.blocks.new("seat").add_circle((0, 0), 1)
+        drawing.blocks.new("row").add_blockref("seat", (0, 0)).grid((2, 3), (3, 10))
+        drawing.modelspace().add_blockref("row", (0, 0), {"xscale": -2, "yscale": 2})
+        assert ink(sheet := read_page(dxf(), 1)) == near((-42, -2, 2, 8), sheet)
+
+    def test_attributes_are_shown_as_cad_shows_them(self, drawing, dxf):
+        block = drawing.blocks.new("tag")
+        for flags, text in enumerate(["default", "hidden", "constant", "hidden constant"]):
+            block.add_attdef(f"T{flags}", (0, 3 * flags), text, dxfattribs={"flags": flags})
+        drawing.modelspace().add_blockref("tag", (0, 0)).add_attrib("T0", "FV-1")
+        assert sorted(text.string for text in read_page(dxf(), 1).texts) == ["FV-1", "constant"]
+
+    @pytest.mark.parametrize(("version", "encoding"), [("R12", "cp1251"), ("R2018", "utf-8")])
+    @pytest.mark.parametrize(
+        ("start", "line_end"), [(b"\xef\xbb\xbf", b"\r\n"), (b"", b"\r"), (b"", b"  \n")]
+    )
+    def test_ascii_as_other_programs_save_it(self, tmp_path, version, encoding, start, line_end):
+        drawing = ezdxf.new(version)
+        drawing.encoding = "cp1251"
+        drawing.modelspace().add_text("Шлюз")
+        drawing.saveas(path := tmp_path / "a.dxf")
+        assert "Шлюз".encode(encoding) in path.read_bytes()
+        path.write_bytes(start + path.read_bytes().replace(b"\n", line_end))
+        assert list(labels(read_page(path, 1))) == ["Шлюз"]
+
+    def test_a_bare_file_has_no_units_and_no_number_is_guessed(self, tmp_path):
+        tags = "0 SECTION 2 ENTITIES 0 LINE 10 0 11 40.5 20 1 21 2 0 ENDSEC 0 EOF".replace(" ", "\n")
+        (path := tmp_path / "a.dxf").write_text(tags)
+        assert (ink(sheet := read_page(path, 1)), sheet.units) == (near((0, 1, 40.5, 2), sheet), "units")
+        path.write_text(tags.replace(".", ",") + "\n")
+        with pytest.raises(InputError, match="decimal comma"):
+            read_page(path, 1)
 
     def test_text_is_drawn_and_kept_also_from_blocks(self, drawing, dxf):
         drawing.blocks.new("tag").add_text("阀 Ø25", height=1)
@@ -227,6 +323,13 @@ class TestDxf:
         drawing.modelspace().add_circle((0, 0), 1, {"layer": "old"})
         assert read_page(dxf(), 1).pixels.min() == 255
 
+    @pytest.mark.parametrize(("state", "darkest"), [("freeze", 255), ("off", 0)])
+    def test_only_freezing_hides_an_insert_s_parts_on_other_layers(self, drawing, dxf, state, darkest):
+        getattr(drawing.layers.add("old"), state)()
+        drawing.blocks.new("lamp").add_circle((0, 0), 1, {"layer": "lights"})
+        drawing.modelspace().add_blockref("lamp", (0, 0), {"layer": "OLD"})
+        assert read_page(dxf(), 1).pixels.min() == darkest
+
     @pytest.mark.parametrize(("levels", "copies", "cause"), [(70, 1, "blocks within"), (9, 10, "shapes")])
     def test_blocks_past_a_limit_are_refused_unexpanded(self, drawing, dxf, levels, copies, cause):
         drawing.blocks.new("0").add_circle((0, 0), 1)
@@ -250,6 +353,22 @@ class TestSvg:
         sheet = read_page(svg(body), 1)
         assert ink(sheet) == near((80, 30, 100, 70), sheet)
         assert grey_at(sheet, 90, 50) < 64
+
+    @pytest.mark.parametrize(
+        "paint", ["light-dark(rgb(0, 0, 0), var(--dark, #fff))", "var(--absent, black)", "var(--pen, none)"]
+    )
+    def test_colours_chosen_by_css_functions_are_drawn(self, svg, paint):
+        rules = f"svg {{--pen: light-dark(red, none)}} line {{stroke: {paint}}}"
+        body = f'<path d="M10 10H90" style="stroke: {paint}"/><line x1="10" y1="15" x2="20" y2="15"/>'
+        sheet = read_page(svg(f"<style>{rules}</style>{body}"), 1)
+        assert ink(sheet) == near((10, 9.5, 90, 15.5), sheet)
+
+    def test_only_text_that_is_shown_is_kept_at_its_size(self, svg):
+        body = """<switch><foreignObject/><text systemLanguage="de" y="50">PUMPE</text>
+            <text y="50" style="font: bold 30px serif">PUMP<tspan display="none">S</tspan></text>
+            <text y="90">unused</text></switch>"""
+        sheet = read_page(svg(body), 1)
+        assert labels(sheet) == {"PUMP": pytest.approx(ink(sheet), abs=3)}
 
     def test_an_arrowhead_at_the_edge_of_the_drawing_is_whole(self, svg):
         head = '<marker id="m" refY="3" markerWidth="6" markerHeight="6"><path d="M0 0L6 3L0 6"/></marker>'
@@ -282,10 +401,11 @@ class TestSvg:
         first, second = labels(sheet)["PUMP 12"], labels(sheet)["B"]
         assert ink(sheet) == pytest.approx((*first[:3], second[3]), abs=1.5)
 
-    def test_an_embedded_picture_is_drawn(self, svg, noise):
+    @pytest.mark.parametrize("height", ['height="7.5"', ""])
+    def test_an_embedded_picture_is_drawn(self, svg, noise, height):
         noise.crop((0, 0, 200, 15)).save(png := io.BytesIO(), "PNG")
         link = "data:image/png;base64," + base64.encodebytes(png.getvalue()).decode()
-        sheet = read_page(svg(f'<image x="10" width="100" height="7.5" xlink:href="{link}"/>'), 1)
+        sheet = read_page(svg(f'<image x="10" width="100" {height} xlink:href="{link}"/>'), 1)
         assert ink(sheet) == near((10, 0, 110, 7.5), sheet)
 
     def test_no_other_file_is_loaded(self, svg, tmp_path, noise):
@@ -360,6 +480,25 @@ def test_faults_name_the_file_and_the_cause(tmp_path, pdf, svg, dxf, noise):
             assert raised.value.source == str(path)
     with pytest.raises(InputError, match="unreadable: No such file"):
         count_pages(tmp_path / "absent.png")
+
+
+@pytest.mark.parametrize("name", ["a.dxf", "a.svg"])
+def test_a_huge_file_is_refused_unparsed(tmp_path, name):
+    with (tmp_path / name).open("wb") as file:
+        file.truncate(500_000_001)
+    with pytest.raises(InputError, match="limit of 500,000,000 bytes"):
+        count_pages(tmp_path / name)
+    (tmp_path / name).unlink()
+
+
+def test_too_many_strokes_are_refused(svg, monkeypatch):
+    sheet = read_example(svg('<path d="M0 0H9M0 3H9M0 6H9" stroke="black" stroke-width=".1"/>'))
+    for module in (extract, examples):
+        monkeypatch.setattr(module, "MAX_STROKES", 2)
+    with pytest.raises(InkgraphError, match="page has 3 strokes, and the limit is 2"):
+        extract.extract(sheet)
+    with pytest.raises(InputError, match="example has 3 strokes, and the limit is 2"):
+        examples.example_of(sheet, "a.svg")
 
 
 def test_other_types_are_skipped_with_a_reason(tmp_path):

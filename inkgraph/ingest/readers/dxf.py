@@ -1,17 +1,26 @@
 """DXF drawings. Model space is page 1; layouts with drawing of their own and far-off parts follow."""
 
+import io
+import logging
 import struct
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import ezdxf
 import numpy as np
+from ezdxf.audit import AuditError
 from ezdxf.document import Drawing
 from ezdxf.filemanagement import readfile
+from ezdxf.lldxf.tagger import ascii_tags_loader
+from ezdxf.lldxf.types import DXFTag
+from ezdxf.lldxf.validator import is_binary_dxf_file
 from ezdxf.math import Vec2
 from ezdxf.math.clipping import ClippingRect2d
+from ezdxf.recover import safe_tag_loader
 from numpy.typing import NDArray
 
 from inkgraph.ingest.readers.dxf_shapes import Shape, Tracing, trace
@@ -27,6 +36,8 @@ from inkgraph.ingest.readers.framing import (
 from inkgraph.ingest.readers.limits import MAX_MARKUP_BYTES, Refusal, check, check_page
 from inkgraph.ingest.readers.pixels import PEN, WASH_OPACITY, WASH_SIDE, Pixels
 from inkgraph.sheet import Placement, Sheet
+
+logging.getLogger("ezdxf").setLevel(logging.ERROR)  # It warns of every tag that it repairs.
 
 _FRACTION_BITS = 4  # OpenCV takes fixed-point coordinates.
 _REACH = 100_000  # Shapes that reach further, in pixels, are clipped before they overflow those.
@@ -72,20 +83,48 @@ def _traced_pages(path: Path, _version: tuple[int, ...]) -> list[_Page]:
         layout = document.layout(name)
         tracing = trace(layout)
         views = page_views(tracing.boxes, np.array([shape.figure for shape in tracing.shapes], bool))
-        units = (layout.is_modelspace and ezdxf.units.decode(document.units)) or "units"
+        units = (layout.is_modelspace and _units(document)) or "units"
         pages = [_Page(tracing, view, units) for view in views or [BLANK] * layout.is_modelspace]
         first += pages[:1]
         further += pages[1:]
     return first + further
 
 
+def _units(document: Drawing) -> str | None:
+    """R12 has none. To a file without a header, which counts as R12, ezdxf gives metres."""
+    stated = document.dxfversion > ezdxf.const.DXF12 and document.units in list(ezdxf.units.InsertUnits)
+    return ezdxf.units.decode(document.units) if stated else None
+
+
 def _load(path: Path) -> Drawing:
     try:
-        document = readfile(path)
-    except (OSError, ezdxf.DXFError, IndexError, ValueError, StopIteration, struct.error) as error:
+        document = readfile(path) if is_binary_dxf_file(str(path)) else _load_ascii(path)
+    except (ezdxf.DXFError, IndexError, ValueError, StopIteration, struct.error) as error:
         raise Refusal("truncated, damaged or not a DXF") from error
     document.audit()  # Drops what cannot be drawn, such as inserts of missing blocks.
     return document
+
+
+def _load_ascii(path: Path) -> Drawing:
+    """Forgives other programs' tags as `ezdxf.recover` does, but not a missing end or a guessed number."""
+    repairs: list[tuple[int, str]] = []
+    with path.open("rb") as file:
+        document = Drawing.from_tags(safe_tag_loader(file, _raw_tags, repairs))
+    if AuditError.INVALID_FLOATING_POINT_VALUE in dict(repairs):
+        raise Refusal("a number is damaged, or has a decimal comma where DXF needs a point")
+    return document
+
+
+def _raw_tags(file: BinaryIO) -> Iterator[DXFTag]:
+    """Tags with their bytes, for ezdxf to decode as the header says. Only text keeps its padding."""
+    previous = None
+    for code, value in ascii_tags_loader(io.TextIOWrapper(file, "utf-8-sig", "surrogateescape")):
+        data = value.encode(errors="surrogateescape")
+        is_text = code in (1, 3) and previous != 9  # Which names a variable of the header.
+        yield DXFTag(code, data if is_text else data.strip())
+        if (code, data.strip()) == (0, b"EOF"):
+            return
+        previous = code
 
 
 def _sheet(page: _Page) -> Sheet:

@@ -18,14 +18,15 @@ from ezdxf.entities import DXFGraphic, Insert, Line, LWPolyline, Polyline
 from ezdxf.entities.polygon import DXFPolygon
 from ezdxf.fonts.font_manager import DEFAULT_FONTS
 from ezdxf.fonts.fonts import font_manager
-from ezdxf.layouts import BaseLayout, Layout
+from ezdxf.layouts import Layout
 from ezdxf.math import AnyVec, BoundingBox, Matrix44, Vec2
 from ezdxf.path import Path, make_path
 from numpy.typing import NDArray
 
+from inkgraph.ingest.readers.dxf_blocks import prepare_blocks
 from inkgraph.ingest.readers.framing import Boxes, as_boxes
 from inkgraph.ingest.readers.lettering import FONT, drawable
-from inkgraph.ingest.readers.limits import MAX_NESTING, MAX_SHAPES, check
+from inkgraph.ingest.readers.limits import MAX_SHAPES, check
 from inkgraph.sheet import Box, Text
 
 # ezdxf looks fonts up in one table for the process. Every style now falls back to ours.
@@ -38,6 +39,7 @@ _CONFIGURATION = Configuration(
     image_policy=ImagePolicy.IGNORE,
     min_dash_length=1e-9,  # ezdxf's own minimums assume millimetres.
     min_hatch_line_distance=1e-9,
+    hatching_timeout=math.inf,  # Or a busy machine would draw another page.
 )
 # A viewport would repeat model space, and the others are aids to drawing or lie in other files.
 _NOT_DRAWN = {"VIEWPORT", "POINT", "XLINE", "RAY", "IMAGE", "OLE2FRAME"}
@@ -73,7 +75,7 @@ class Tracing:
 
 def trace(layout: Layout) -> Tracing:
     """What the layout shows, with its blocks expanded and its hidden layers left out."""
-    check(_expanded_size(layout, {}, 0)[0], MAX_SHAPES, "shapes on a page")
+    prepare_blocks(layout)
     recorder = _Recorder()
     pipeline = _Pipeline(recorder)
     state = random.getstate()
@@ -87,26 +89,11 @@ def trace(layout: Layout) -> Tracing:
     return Tracing(recorder.shapes, as_boxes(recorder.boxes), pipeline.texts)
 
 
-def _expanded_size(layout: BaseLayout, known: dict[str, tuple[int, int]], depth: int) -> tuple[int, int]:
-    """How many entities the layout has once its blocks are expanded, and how deeply they nest."""
-    check(depth, MAX_NESTING, "blocks within blocks")
-    entities = nesting = 0
-    for entity in layout:
-        entities += 1
-        if isinstance(entity, Insert) and (block := entity.block()) is not None:
-            if block.name not in known:
-                known[block.name] = _expanded_size(block, known, depth + 1)
-            entities += entity.mcount * max(1, known[block.name][0])
-            nesting = max(nesting, known[block.name][1] + 1)
-    check(nesting, MAX_NESTING, "blocks within blocks")
-    return entities, nesting
-
-
 class _Frontend(UniversalFrontend):
     """Entities to primitives, without the widths and tones that would blot out symbols."""
 
     def draw_entity(self, entity: DXFGraphic, properties: Properties) -> None:
-        if entity.dxftype() not in _NOT_DRAWN:
+        if entity.dxftype() not in _NOT_DRAWN and not _is_frozen_insert(entity, properties.layer):
             super().draw_entity(entity, properties)
 
     def draw_polyline_entity(self, entity: DXFGraphic, properties: Properties) -> None:
@@ -135,6 +122,13 @@ class _Frontend(UniversalFrontend):
             return
         for path in paths:
             self.pipeline.draw_path(path, properties)
+
+
+def _is_frozen_insert(entity: DXFGraphic, layer: str) -> bool:
+    """Freezing hides a whole insert, whatever the layers of its parts. ezdxf takes it for switching off."""
+    if not isinstance(entity, Insert) or entity.doc is None or layer not in entity.doc.layers:
+        return False
+    return entity.doc.layers.get(layer).is_frozen()
 
 
 def _widths(polyline: LWPolyline | Polyline) -> list[tuple[float, ...]]:

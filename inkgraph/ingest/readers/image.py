@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 
 import cv2
@@ -13,15 +12,15 @@ from PIL import TiffImagePlugin as tiff
 from PIL.ExifTags import Base as Tag
 
 from inkgraph.ingest.readers.limits import MAX_PAGES, MAX_PIXELS, Refusal, check
-from inkgraph.ingest.readers.pixels import Pixels, assemble, ground_for
+from inkgraph.ingest.readers.pixels import COLOUR_PIXELS, Pixels, assemble, ground_for
 from inkgraph.sheet import Placement, Sheet
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow's guard refuses an A0 scan; MAX_PIXELS takes its place.
 
 _FORMATS = ("TIFF", "PNG", "JPEG", "BMP", "WEBP")
 _BAND_PIXELS = 4_000_000
-_COLOUR_PIXELS = 200_000_000  # A colour picture with more is halved: A0 then still has 300 dpi.
 _SAMPLE_SIDE = 1000
+_REDUCED, _MASK = 1, 4  # Bits of a TIFF directory's NewSubfileType.
 
 
 def count_pages(path: Path) -> int:
@@ -50,13 +49,15 @@ def read_example(path: Path) -> Sheet:
 def _opened(path: Path) -> Iterator[Image.Image]:
     with path.open("rb") as file, warnings.catch_warnings():
         # Of a TIFF directory that is cut short Pillow only warns, and then decodes the wrong page.
-        is_tiff = file.read(4) in tiff.PREFIXES
+        is_tiff = (prefix := file.read(4)) in tiff.PREFIXES
+        if prefix == b"MM\0+":  # Pillow takes it for a damaged ordinary TIFF.
+            raise Refusal("a big-endian BigTIFF is not read: convert it with `tiffcp -L -8`")
         warnings.filterwarnings("ignore", module="PIL")
         warnings.filterwarnings("error" if is_tiff else "ignore", "Corrupt EXIF|Truncated File")
         try:
             yield Image.open(file, formats=_FORMATS)
         except UnidentifiedImageError as error:
-            raise Refusal("truncated, or not a TIFF, PNG, JPEG, BMP or WebP image") from error
+            raise Refusal("truncated, or not a kind of TIFF, PNG, JPEG, BMP or WebP that is read") from error
         except (OSError, SyntaxError, UserWarning) as error:
             raise Refusal(f"truncated or damaged image ({str(error).strip()})") from error
 
@@ -64,27 +65,45 @@ def _opened(path: Path) -> Iterator[Image.Image]:
 def _turn_pages(image: Image.Image) -> Iterator[int]:
     """Move the image to each of its pages in turn, and yield that page's number.
 
-    Only TIFF has pages. Its thumbnails are none, nor are other formats' previews and animations.
+    Only TIFF has pages. Its thumbnails and masks are none, nor are other formats' previews and animations.
     """
     if not isinstance(image, tiff.TiffImageFile):
         yield 1
         return
-    numbers = count(1)
-    for frame in range(2 * MAX_PAGES + 2):
+    number = 0
+    for left_out in (_REDUCED | _MASK, _MASK):  # A file that has only reduced pictures has those for pages.
+        for number, _ in enumerate(_frames(image, left_out), 1):
+            yield number
+        if number:
+            return
+
+
+def _frames(image: tiff.TiffImageFile, left_out: int) -> Iterator[None]:
+    """Move the image to each of its directories whose type has none of the bits that are `left_out`."""
+    for frame in range(3 * MAX_PAGES + 3):
         try:
             image.seek(frame)
         except EOFError:
             return
-        if frame == 0 or not image.tag_v2.get(Tag.NewSubfileType, 0) & 1:
-            yield next(numbers)
+        except SyntaxError:  # Pillow has read the tags, and does not know the kind of pixels.
+            if not _subfile_type(image) & left_out:
+                raise
+        if not _subfile_type(image) & left_out:
+            yield
+
+
+def _subfile_type(image: tiff.TiffImageFile) -> int:
+    before_tiff_5 = _REDUCED if image.tag_v2.get(Tag.SubfileType) == 2 else 0
+    return image.tag_v2.get(Tag.NewSubfileType, before_tiff_5)
 
 
 def _pixel_aspect(image: Image.Image) -> float:
     """The height of a pixel of the upright picture over its width. A fax has tall ones."""
-    across, down = map(float, image.info.get("dpi", (1, 1)))
-    if not isinstance(image, tiff.TiffImageFile) or not (across > 1 and down > 1):
+    tags = getattr(image, "tag_v2", {})  # Not `info`, which keeps the resolution of an earlier page.
+    across, down = (float(tags.get(tag, 0)) for tag in (Tag.XResolution, Tag.YResolution))
+    if not (across > 1 and down > 1):
         return 1.0
-    on_its_side = image.tag_v2.get(Tag.Orientation, 1) > 4
+    on_its_side = tags.get(Tag.Orientation, 1) > 4
     return down / across if on_its_side else across / down
 
 
@@ -100,7 +119,7 @@ def _with_square_pixels(sheet: Sheet, aspect: float) -> Sheet:
 
 def _opaque_sheet(image: Image.Image) -> Sheet:
     convert = _converter(image)
-    step = 2 if Image.getmodebase(image.mode) != "L" and image.width * image.height > _COLOUR_PIXELS else 1
+    step = 2 if Image.getmodebase(image.mode) != "L" and image.width * image.height > COLOUR_PIXELS else 1
     width, height = -(-image.width // step), -(-image.height // step)
 
     def band(top: int, bottom: int) -> Pixels:
@@ -113,8 +132,7 @@ def _opaque_sheet(image: Image.Image) -> Sheet:
 def _converter(image: Image.Image) -> Callable[[Image.Image], Image.Image]:
     """The function that takes any part of this image to opaque 8-bit grey or RGB."""
     if image.mode.startswith(("I", "F")):
-        white = _white_level(np.asarray(_sample(image)))
-        return lambda part: _eight_bits(part, white)
+        return _deep_converter(image)
     if image.has_transparency_data:
         ground = ground_for(np.asarray(_sample(image).convert("RGBA")))
         return lambda part: _laid_on(ground, part)
@@ -126,18 +144,22 @@ def _sample(image: Image.Image) -> Image.Image:
     return image.resize(size, Image.Resampling.NEAREST)
 
 
-def _white_level(values: np.ndarray) -> float:
-    """The top of the range in use: scanners often put 10, 12 or 14 bits into a file of 16."""
-    brightest = float(np.nanmax(values))
-    return 1.0 if brightest <= 1 else 2 ** max(8, int(brightest).bit_length()) - 1
+def _deep_converter(image: Image.Image) -> Callable[[Image.Image], Image.Image]:
+    """Scales to the range in use: scanners often put 10, 12 or 14 bits into a file of 16."""
+    tags = getattr(image, "tag_v2", {})
+    check(max(tags.get(Tag.BitsPerSample, [16])), 16, "bits in a sample")
+    brightest = int(np.asarray(_sample(image)).max())
+    top = 1 if brightest <= 1 else 2 ** max(8, brightest.bit_length()) - 1
+    zero_is_white = tags.get(Tag.PhotometricInterpretation) == 0  # Pillow obeys this only up to 8 bits.
 
+    def convert(part: Image.Image) -> Image.Image:
+        values = np.asarray(part, np.float32)
+        grey = np.clip(values * (255 / top) + 0.5, 0, 255).astype(np.uint8)
+        if "transparency" in part.info:
+            grey[values == part.info["transparency"]] = 255
+        return Image.fromarray(~grey if zero_is_white else grey)
 
-def _eight_bits(part: Image.Image, white: float) -> Image.Image:
-    values = np.asarray(part, np.float32)
-    grey = np.clip(values * (255 / white) + 0.5, 0, 255).astype(np.uint8)
-    if "transparency" in part.info:
-        grey[values == part.info["transparency"]] = 255
-    return Image.fromarray(grey)
+    return convert
 
 
 def _laid_on(ground: tuple[int, ...], part: Image.Image) -> Image.Image:

@@ -13,7 +13,10 @@ MAX_SHAPES = 2_000_000
 """On a vector page, counting each use of a block or symbol again."""
 
 MAX_NESTING = 64
-"""DXF blocks within blocks, and PDF forms within forms."""
+"""DXF blocks within blocks."""
+
+MAX_FORM_DEPTH = 40
+"""PDF forms within forms. PDFium leaves deeper ones empty, and does not say so."""
 
 MAX_ELEMENT_DEPTH = 256
 """SVG elements within elements, following `use`."""

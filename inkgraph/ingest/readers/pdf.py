@@ -2,20 +2,23 @@
 
 import ctypes
 import math
+import mmap
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from inkgraph.ingest.readers.framing import SYMBOL_SHAPES, View, symbol_view
-from inkgraph.ingest.readers.limits import MAX_NESTING, MAX_PIXELS, MAX_SHAPES, Refusal, check, check_page
+from inkgraph.ingest.readers.limits import MAX_FORM_DEPTH, MAX_PIXELS, MAX_SHAPES, Refusal, check, check_page
+from inkgraph.ingest.readers.pdf_annotations import hide_highlights
 from inkgraph.ingest.readers.pdf_text import page_texts
 from inkgraph.ingest.readers.pixels import (
+    COLOUR_PIXELS,
     PEN,
     WASH_OPACITY,
     WASH_SIDE,
@@ -32,8 +35,14 @@ _A3, _A0 = 842 * 1191, 2384 * 3370  # Areas in square points.
 _DPI_AT_A3, _DPI_AT_A0 = 400, 300
 _VECTOR_PIXELS = 300_000_000  # Holds 300 dpi up to twice A0.
 _VECTOR_SIDE = 32_000  # PDFium draws no line beyond column 32,767.
-_COLOUR_PIXELS = 200_000_000
 _BAND_PIXELS = 32_000_000
+
+
+class _Object(NamedTuple):
+    handle: Any
+    kind: int
+    area: float  # On the page, of the unit square of its own space,
+    outer_area: float  # and of that of the form that holds it.
 
 
 @dataclass
@@ -41,7 +50,7 @@ class _Contents:
     """What a page draws, as far as it bears on the resolution."""
 
     shapes: int = 0
-    paths: list[tuple[Any, float]] = field(default_factory=list)  # With points per unit of their own.
+    paths: list[_Object] = field(default_factory=list)
     image_area: float = 0.0
     scan_scale: float = 0.0  # Pixels per point of the finest large image.
 
@@ -77,13 +86,25 @@ def _opened(path: Path) -> Iterator[pdfium.PdfDocument]:
             raise Refusal("encrypted: save a copy without the password") from error
         raise Refusal("truncated, damaged or not a PDF") from error
     with closing(document):
+        if _is_cut_short(path):
+            raise Refusal("truncated: its end is missing")
         document.init_forms()
         yield document
 
 
+def _is_cut_short(path: Path) -> bool:
+    """PDFium makes do with the objects that are there, and shows blank pages or an earlier revision."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return data.find(b" 0 obj", data.rfind(b"startxref") + 1) >= 0
+
+
 def _page(document: pdfium.PdfDocument, number: int) -> pdfium.PdfPage:
     check_page(number, len(document))
-    return document[number - 1]
+    page = document[number - 1]
+    if not all(page.get_size()):
+        raise Refusal(f"the crop box of page {number} lies off the page")
+    hide_highlights(page)
+    return page
 
 
 def _page_box(page: pdfium.PdfPage) -> Box:
@@ -94,17 +115,17 @@ def _survey(page: pdfium.PdfPage) -> _Contents:
     contents = _Contents()
     page_area = math.prod(page.get_size())
     width, height = ctypes.c_uint(), ctypes.c_uint()
-    for item, kind, area in _walk(page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject):
-        if kind == raw.FPDF_PAGEOBJ_IMAGE:
-            raw.FPDFImageObj_GetImagePixelSize(item, width, height)
-            check(width.value * height.value, MAX_PIXELS, "pixels in an image")
-            contents.image_area += area
-            if area > page_area / 100:
-                contents.scan_scale = max(contents.scan_scale, math.sqrt(width.value * height.value / area))
-        elif kind == raw.FPDF_PAGEOBJ_PATH:
+    for item in _walk(page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject):
+        if item.kind == raw.FPDF_PAGEOBJ_IMAGE:
+            raw.FPDFImageObj_GetImagePixelSize(item.handle, width, height)
+            check(pixels := width.value * height.value, MAX_PIXELS, "pixels in an image")
+            contents.image_area += item.area
+            if item.area > page_area / 100:
+                contents.scan_scale = max(contents.scan_scale, math.sqrt(pixels / item.area))
+        elif item.kind == raw.FPDF_PAGEOBJ_PATH:
             contents.shapes += 1
-            contents.paths.append((item, math.sqrt(area)))
-        elif raw.FPDFTextObj_GetTextRenderMode(item) != raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+            contents.paths.append(item)
+        elif raw.FPDFTextObj_GetTextRenderMode(item.handle) != raw.FPDF_TEXTRENDERMODE_INVISIBLE:
             contents.shapes += 1
     check(contents.shapes, MAX_SHAPES, "shapes on a page")
     return contents
@@ -112,12 +133,12 @@ def _survey(page: pdfium.PdfPage) -> _Contents:
 
 def _walk(
     parent: Any, count: Callable[..., int], child: Callable[..., Any], area: float = 1.0, depth: int = 0
-) -> Iterator[tuple[Any, int, float]]:
-    """Each object, those in forms too, with its kind and the area on the page of its unit square.
+) -> Iterator[_Object]:
+    """Each object, those in forms too.
 
     This goes through PDFium's own calls: a plan has 100,000 objects, and their wrappers are slow.
     """
-    check(depth, MAX_NESTING, "forms within forms")
+    check(depth, MAX_FORM_DEPTH, "forms within forms")
     matrix = raw.FS_MATRIX()
     for index in range(count(parent)):
         item = child(parent, index)
@@ -129,7 +150,7 @@ def _walk(
                 item, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, own_area, depth + 1
             )
         else:
-            yield item, kind, own_area
+            yield _Object(item, kind, own_area, area)
 
 
 def _whole_page(page: pdfium.PdfPage, contents: _Contents) -> Sheet:
@@ -144,7 +165,7 @@ def _whole_page(page: pdfium.PdfPage, contents: _Contents) -> Sheet:
         scale = contents.scan_scale
     view = View(_page_box(page), min(scale, math.sqrt(MAX_PIXELS / area)))
     _widen_hairlines(contents, view.scale)
-    pixels = _render(page, view, None if math.prod(view.size) > _COLOUR_PIXELS else lambda colour: colour)
+    pixels = _render(page, view, None if math.prod(view.size) > COLOUR_PIXELS else lambda colour: colour)
     return Sheet(pixels, view.placement, units="pt")
 
 
@@ -163,24 +184,24 @@ def _vector_sheet(page: pdfium.PdfPage, contents: _Contents, view: View) -> Shee
 def _widen_hairlines(contents: _Contents, scale: float) -> None:
     """PDFium draws a hairline one pixel wide, which smoothing leaves half grey."""
     width = ctypes.c_float()
-    for path, points_per_unit in contents.paths:
-        raw.FPDFPageObj_GetStrokeWidth(path, width)
-        if points_per_unit and width.value * points_per_unit * scale < PEN:
-            raw.FPDFPageObj_SetStrokeWidth(path, PEN / (points_per_unit * scale))
+    for path in contents.paths:
+        pixels_per_unit = math.sqrt(path.area) * scale
+        raw.FPDFPageObj_GetStrokeWidth(path.handle, width)
+        if pixels_per_unit and width.value * pixels_per_unit < PEN:
+            raw.FPDFPageObj_SetStrokeWidth(path.handle, PEN / pixels_per_unit)
 
 
 def _fade_washes(contents: _Contents, scale: float) -> None:
     """Turn large areas of bright colour, such as marked rooms, into outlines."""
     fill_mode, stroked = ctypes.c_int(), ctypes.c_int()
     rgba, edges = [ctypes.c_uint() for _ in range(4)], [ctypes.c_float() for _ in range(4)]
-    for path, _ in contents.paths:
+    for path, _, _, outer_area in contents.paths:
         if not (raw.FPDFPath_GetDrawMode(path, fill_mode, stroked) and fill_mode.value):
             continue
-        raw.FPDFPageObj_GetBounds(path, *edges)
+        raw.FPDFPageObj_GetBounds(path, *edges)  # In the space of its form.
         left, bottom, right, top = (edge.value for edge in edges)
-        if min(right - left, top - bottom) * scale < WASH_SIDE or not raw.FPDFPageObj_GetFillColor(
-            path, *rgba
-        ):
+        side = min(right - left, top - bottom) * math.sqrt(outer_area) * scale
+        if side < WASH_SIDE or not raw.FPDFPageObj_GetFillColor(path, *rgba):
             continue
         *colour, alpha = (channel.value for channel in rgba)
         if is_bright_colour(*colour):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from inkgraph.ingest.readers.pdf_annotations import stroked_texts
 from inkgraph.sheet import Box, Text
 
 _LABEL_GAP = 0.5  # Characters further apart than this many line heights belong to different labels.
@@ -30,7 +31,8 @@ def page_texts(page: pdfium.PdfPage) -> tuple[Text, ...]:
             labels.append([character])
     width, height = page.get_size()
     bounds, rotation = page.get_bbox(), page.get_rotation()
-    texts = (Text(_string(label), _displayed(_ink(label), bounds, rotation)) for label in labels)
+    found = [*((_string(label), _ink(label)) for label in labels), *stroked_texts(page)]
+    texts = (Text(string, _displayed(box, bounds, rotation)) for string, box in found if string)
     return tuple(t for t in texts if t.box[2] > 0 and t.box[3] > 0 and t.box[0] < width and t.box[1] < height)
 
 

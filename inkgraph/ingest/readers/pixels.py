@@ -1,6 +1,6 @@
 """What the readers share in putting a page's pixels together."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -12,6 +12,9 @@ Pixels = NDArray[np.uint8]
 
 PEN = 2.0
 """The thinnest line drawn, in pixels. Smoothed at any angle, it keeps a core of full ink."""
+
+COLOUR_PIXELS = 200_000_000
+"""A picture with more is too large to hold in colour."""
 
 WASH_SIDE = 200
 """A coloured fill that is this many pixels across may be a wash behind the drawing."""
@@ -28,7 +31,9 @@ def assemble(width: int, height: int, band_pixels: int, band: Callable[[int, int
     The result is grey unless some band has colour.
     """
     picture = np.empty((height, width), np.uint8)
-    for top, bottom in _bands(height, max(1, band_pixels // width)):
+    step = max(1, band_pixels // width)
+    for top in range(0, height, step):
+        bottom = min(top + step, height)
         rows = band(top, bottom)
         if rows.ndim == 3 and picture.ndim == 2:
             if _is_grey(rows):
@@ -81,11 +86,6 @@ def ink_box(grey: Pixels) -> Box | None:
     """The pixels' box around everything darker than white paper, or None on a blank page."""
     x, y, width, height = cv2.boundingRect((grey < 240).view(np.uint8))
     return (x, y, x + width, y + height) if width else None
-
-
-def _bands(height: int, rows: int) -> Iterator[tuple[int, int]]:
-    for top in range(0, height, rows):
-        yield top, min(top + rows, height)
 
 
 def _is_grey(colour: Pixels) -> bool:

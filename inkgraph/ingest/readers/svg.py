@@ -25,6 +25,7 @@ from inkgraph.ingest.readers.pixels import (
     ink_box,
 )
 from inkgraph.ingest.readers.svg_layout import Layout, Mark, lay_out
+from inkgraph.ingest.readers.svg_styles import resolve_choices
 from inkgraph.sheet import Box, Sheet
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
@@ -75,6 +76,7 @@ def _self_contained(markup: bytes) -> Element:
                 element.set("href", link)
     if root.tag != "svg":
         raise Refusal("not an SVG")
+    resolve_choices(root)
     return root
 
 

@@ -3,6 +3,7 @@
 import base64
 import io
 import math
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,10 +17,9 @@ from inkgraph.ingest.readers import lettering
 from inkgraph.ingest.readers.framing import Boxes, as_boxes
 from inkgraph.ingest.readers.limits import MAX_ELEMENT_DEPTH, MAX_PIXELS, MAX_SHAPES, check
 from inkgraph.ingest.readers.pixels import is_bright_colour
+from inkgraph.ingest.readers.svg_styles import Style, declared_styles
 from inkgraph.ingest.readers.svg_values import (
     Points,
-    Style,
-    declared_styles,
     fitted,
     length,
     numbers,
@@ -113,7 +113,7 @@ class _Walker:
         elif element.tag in _GROUPS or (element.tag == "symbol" and use is not None):
             if element.tag in ("svg", "symbol"):
                 matrix = matrix.transform(self._viewport(element, use))
-            for child in element:
+            for child in _shown_children(element):
                 self.visit(child, matrix, style)
         elif style.get("visibility") == "hidden":
             return
@@ -158,6 +158,9 @@ class _Walker:
             return list(zip(values[0::2], values[1::2], strict=False))
         if element.tag in ("rect", "image"):
             (x, y), (width, height) = self._pair(element, "x", "y"), self._pair(element, "width", "height")
+            if element.tag == "image" and not (width and height) and all(size := _picture_size(element)):
+                zoom = width / size[0] or height / size[1] or 1
+                width, height = zoom * size[0], zoom * size[1]
             return _corners(x, y, x + width, y + height)
         x, y = self._pair(element, "cx", "cy")
         rx, ry = self._pair(element, *(("r", "r") if element.tag == "circle" else ("rx", "ry")))
@@ -175,14 +178,12 @@ class _Walker:
             fill = _if_bright(style.get("fill", "")) if element.tag != "line" else None
             self._layout.marks.append(Mark(element, box, len(points) > 2, scale, width, fixed, fill))
         if element.tag == "image":
-            self._note_picture(element.get("href", ""), (box[2] - box[0]) * (box[3] - box[1]))
+            self._note_picture(math.prod(_picture_size(element)), (box[2] - box[0]) * (box[3] - box[1]))
 
-    def _note_picture(self, link: str, area: float) -> None:
-        with suppress(OSError):  # An embedded SVG has no resolution.
-            pixels = math.prod(Image.open(io.BytesIO(base64.b64decode(link.partition(",")[2]))).size)
-            check(pixels, MAX_PIXELS, "pixels in an image")
-            if area > self._width * self._height / 4:
-                self._layout.picture_scale = max(self._layout.picture_scale, math.sqrt(pixels / area))
+    def _note_picture(self, pixels: int, area: float) -> None:
+        check(pixels, MAX_PIXELS, "pixels in an image")
+        if area > self._width * self._height / 4:
+            self._layout.picture_scale = max(self._layout.picture_scale, math.sqrt(pixels / area))
 
     def _add_text(self, element: Element, matrix: Transform, style: Style) -> None:
         for string, x, y, run_style in self._runs(element, style):
@@ -218,9 +219,31 @@ class _Walker:
         """The characters in reading order, each piece with the element that it opens, if any."""
         yield element, style, element.text or ""
         for child in element:
-            if child.tag in ("tspan", "a"):
+            if child.tag in ("tspan", "a") and self._styles[child].get("display") != "none":
                 yield from self._spans(child, self._style(child, style))
             yield None, style, child.tail or ""
+
+
+def _shown_children(group: Element) -> list[Element]:
+    """A `switch` shows the first child whose conditions resvg meets: English, and no extensions."""
+    if group.tag != "switch":
+        return list(group)
+    return [
+        child
+        for child in group
+        if child.tag in (*_GROUPS, *_SHAPES, "text", "use")
+        and "requiredExtensions" not in child.attrib
+        and "Extensibility" not in child.get("requiredFeatures", "")
+        and re.search(r"\ben\b", child.get("systemLanguage", "en"))
+    ][:1]
+
+
+def _picture_size(image: Element) -> tuple[int, int]:
+    """In pixels. An embedded SVG has none."""
+    try:
+        return Image.open(io.BytesIO(base64.b64decode(image.get("href", "").partition(",")[2]))).size
+    except OSError:
+        return 0, 0
 
 
 def _corners(x0: float, y0: float, x1: float, y1: float) -> Points:

@@ -1,26 +1,18 @@
-"""SVG's small languages: lengths, transforms, viewports and styles."""
+"""SVG's small languages: lengths, paths, transforms and viewports."""
 
 import math
 import re
 from contextlib import suppress
-from functools import lru_cache
 from xml.etree.ElementTree import Element
 
-import cssselect2
-import tinycss2
 from fontTools.misc.transform import Identity, Transform
 from fontTools.pens.recordingPen import RecordingPen
 from fontTools.svgLib.path import parse_path
 
-Style = dict[str, str]
 Points = list[tuple[float, float]]
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _PIXELS_PER = {"pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
-_PROPERTIES = frozenset(
-    {"display", "visibility", "fill", "stroke", "stroke-width", "vector-effect"}
-    | {"font-size", "text-anchor", "dominant-baseline", "marker", "marker-start", "marker-end"}
-)
 
 
 def numbers(text: str) -> list[float]:
@@ -81,37 +73,3 @@ def fitted(box: list[float], size: tuple[float, float], aspect: str) -> Transfor
     left = (size[0] - width * sx) * (0 if "xMin" in aspect else 1 if "xMax" in aspect else 0.5)
     top = (size[1] - height * sy) * (0 if "YMin" in aspect else 1 if "YMax" in aspect else 0.5)
     return Identity.translate(left, top).scale(sx, sy).translate(-x, -y)
-
-
-def declared_styles(root: Element) -> dict[Element, Style]:
-    """What each element says of the properties that bear on layout, in attributes and in CSS."""
-    rules = _style_sheets(root)
-    styles = {}
-    for node in cssselect2.ElementWrapper.from_xml_root(root).iter_subtree():
-        element = node.etree_element
-        style = {name: value.strip() for name, value in element.items() if name in _PROPERTIES}
-        for *_, declarations in rules.match(node):
-            style |= declarations
-        style |= _declarations(element.get("style", ""))
-        styles[element] = {name: value for name, value in style.items() if value != "inherit"}
-    return styles
-
-
-def _style_sheets(root: Element) -> cssselect2.Matcher:
-    rules = cssselect2.Matcher()
-    for sheet in root.iter("style"):
-        for rule in tinycss2.parse_stylesheet(sheet.text or "", skip_comments=True, skip_whitespace=True):
-            if rule.type == "qualified-rule":
-                with suppress(cssselect2.SelectorError):  # CSS drops a rule that it cannot read.
-                    for selector in cssselect2.compile_selector_list(rule.prelude):
-                        rules.add_selector(selector, _declarations(tinycss2.serialize(rule.content)))
-    return rules
-
-
-@lru_cache(maxsize=1024)
-def _declarations(css: str) -> Style:
-    return {
-        declaration.lower_name: tinycss2.serialize(declaration.value).strip()
-        for declaration in tinycss2.parse_blocks_contents(css)
-        if declaration.type == "declaration" and declaration.lower_name in _PROPERTIES
-    }
