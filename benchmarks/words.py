@@ -10,7 +10,7 @@ import numpy as np
 from words_data import Fold, TrueWord, average_precision, read_folds, read_words
 
 from inkgraph import Archive, Hit
-from inkgraph.evaluation.scoring import overlap
+from inkgraph.sheet import overlap
 
 K = 200
 SINGLE_QUERIES = 300

@@ -121,6 +121,7 @@ class Extraction:
     postings: Postings
     words: tuple[Word, ...] | None = None  # of a handwritten page
     regions: bytes | None = None  # from a region file, as `layout.given.read_regions` packs them
+    outlines: str | None = None  # of words, from a region file, as `words.extraction.pack_outlines` does
 
 
 @dataclass(frozen=True)

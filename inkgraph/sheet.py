@@ -62,3 +62,18 @@ class Sheet:
     placement: Placement = Placement()
     texts: tuple[Text, ...] = ()
     units: str = "px"
+
+
+def area(box: Box) -> float:
+    """Zero for a box that is turned inside out."""
+    return max(box[2] - box[0], 0) * max(box[3] - box[1], 0)
+
+
+def common_area(one: Box, other: Box) -> float:
+    return area((max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])))
+
+
+def overlap(one: Box, other: Box) -> float:
+    """Intersection over union."""
+    common = common_area(one, other)
+    return common / (area(one) + area(other) - common) if common else 0.0

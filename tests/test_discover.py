@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from inkgraph import Archive, InkgraphError
-from inkgraph.evaluation.scoring import overlap
+from inkgraph.sheet import overlap
 from inkgraph.synthetic import Drawing, Pose, generate_symbols
 from inkgraph.types.discovery import Settings
 

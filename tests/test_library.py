@@ -2,6 +2,8 @@
 
 import csv
 import json
+import shutil
+from contextlib import closing
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -58,13 +60,41 @@ def test_symbols_and_decisions_outlive_a_restart_a_revision_and_a_move(archive, 
     assert library.symbols() == []
 
 
+def test_decisions_count_once_when_copies_become_one_and_follow_a_move_through_a_rebuild(archive, tmp_path):
+    boxes = drawing_set(archive, folder := tmp_path / "set")
+    library = archive.library
+    library.add("pump", [Crop("a.png", 1, boxes[0])])
+    shutil.copy(folder / "a.png", folder / "copy.png")
+    archive.ingest(folder, workers=1)
+    for name in "a.png", "copy.png":
+        library.decide("pump", Crop(name, 1, list(boxes[0])), "accepted")
+    library.decide("pump", Crop("a.png", 1, boxes[1][2:] + boxes[1][:2]), "rejected")
+    (folder / "copy.png").unlink()
+    archive.ingest(folder, prune=True, workers=1)
+    assert library.count().totals == {"pump": 4}
+
+    archive.ingest(folder.rename(tmp_path / "moved"), workers=1)
+    archive.cypher("MATCH (d:Document {archive: $archive}) SET d.extraction = 0", write=True)
+    assert len(archive.check().paths("rebuilt")) == 2
+    assert library.count().totals == {"pump": 4}
+
+    archive.report(tmp_path / "out.html", archive.query({"other": example(SYMBOLS["pump"])}, k=None))
+    report = (tmp_path / "out.html").read_text()
+    assert report.count("<figure") == 5 and ">pump<" not in report
+
+
+def rendered(page, zoom):
+    with closing(page.render(zoom)) as bitmap:
+        return np.asarray(bitmap.to_pil().convert("RGB")).astype(int).T
+
+
 def test_exports_mark_the_original_pages_wherever_they_are_turned_and_cropped(archive, tmp_path, cli):
     drawing_set(archive, folder := tmp_path / "set")
     Image.open(folder / "a.png").save(tmp_path / "plain.pdf", resolution=100)
-    turned = pdfium.PdfDocument(tmp_path / "plain.pdf")
-    turned[0].set_rotation(90)
-    turned[0].set_cropbox(20, 10, 640, 425)
-    turned.save(folder / "c.pdf")
+    with closing(pdfium.PdfDocument(tmp_path / "plain.pdf")) as turned:
+        turned[0].set_rotation(90)
+        turned[0].set_cropbox(20, 10, 640, 425)
+        turned.save(folder / "c.pdf")
     archive.ingest(folder, workers=1)
     Image.fromarray(example(SYMBOLS["pump"])).save(pump := tmp_path / "<pump>.png")
     exports = [
@@ -74,11 +104,11 @@ def test_exports_mark_the_original_pages_wherever_they_are_turned_and_cropped(ar
 
     counted = json.loads((tmp_path / "out.json").read_text())
     assert [tally["count"] for tally in counted["sheets"]] == [3, 2, 3]
-    marked = pdfium.PdfDocument(tmp_path / "out.pdf")
-    assert [pdfium.raw.FPDFPage_GetAnnotCount(page) for page in marked] == [3, 2, 3]
-    assert marked[2].get_rotation() == 90
-    for page, name, zoom in (marked[0], "a.png", 900 / marked[0].get_width()), (marked[2], "c.pdf", 1):
-        red, _, blue = np.asarray(page.render(zoom).to_pil().convert("RGB")).astype(int).T
+    with closing(pdfium.PdfDocument(tmp_path / "out.pdf")) as marked:
+        assert [pdfium.raw.FPDFPage_GetAnnotCount(page) for page in marked] == [3, 2, 3]
+        assert marked[2].get_rotation() == 90
+        shown = {"a.png": rendered(marked[0], 900 / marked[0].get_width()), "c.pdf": rendered(marked[2], 1)}
+    for name, (red, _, blue) in shown.items():
         xs, ys = np.nonzero(blue - red > 60)
         boxes = np.array([hit["box"] for hit in counted["results"] if hit["document"].endswith(name)])
         expected = [*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0)]

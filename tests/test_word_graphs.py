@@ -6,8 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from inkgraph.evaluation.scoring import overlap
-from inkgraph.sheet import Sheet
+from inkgraph.sheet import Sheet, overlap
 from inkgraph.words.distance import distances
 from inkgraph.words.examples import probes_of
 from inkgraph.words.extraction import page_words, single_word

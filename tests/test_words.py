@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from inkgraph import Archive, InkgraphError, InputError
-from inkgraph.evaluation.scoring import overlap
 from inkgraph.exports.graph_files import read_gxl
+from inkgraph.sheet import overlap
 from inkgraph.types.requests import Crop
 from inkgraph.words import ranking
 from inkgraph.words.graphs import GRAPHS
@@ -140,6 +140,10 @@ def test_words_follow_their_document_and_its_regions(archive, tmp_path):
     assert len(found()) == 3
 
     outlines.unlink()
+    before = [(hit.tag, hit.box, hit.score) for hit in found()]
+    archive.cypher("MATCH (d:Document {archive: $archive}) SET d.extraction = 0", write=True)
+    assert statuses(archive.check()) == ["rebuilt"]
+    assert [(hit.tag, hit.box, hit.score) for hit in found()] == before
     shutil.copy(scan, tmp_path / "twin.png")
     assert ingest() == ["unchanged", "copied"]
     assert [hit.document for hit in found()[:2]] == [str(scan), str(tmp_path / "twin.png")]

@@ -71,10 +71,11 @@ def audit(writer: Writer) -> Audit:
     found.strays = signatures.keys() - ids
     if found.strays:
         found.faults.append(f"pages that have postings but no document: {len(found.strays)}")
+    places = {id: (path, n) for path, d in reversed(listed.items()) for n, id in enumerate(d.page_ids, 1)}
     for page_id, fault, has_ink in _audit_pages(writer, ids, signatures):
         (found.damaged if has_ink else found.lost).add(page_id)
-        path, numbers = next((path, d.page_ids) for path, d in listed.items() if page_id in d.page_ids)
-        found.faults.append(f"{path}, page {numbers.index(page_id) + 1}: {fault}")
+        path, number = places[page_id]
+        found.faults.append(f"{path}, page {number}: {fault}")
     return found
 
 

@@ -11,6 +11,7 @@ from neo4j import ManagedTransaction
 
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.lease import Lease
+from inkgraph.cypher.schema import ARCHIVE
 from inkgraph.types.discovery import Implication, Place, Rule, Symbol, Term, label
 from inkgraph.types.hits import Hit
 
@@ -20,14 +21,13 @@ Places = Mapping[int, Sequence[Place]]
 AT_ONCE = 5000
 _MEASURES = ("score", "angle", "scale", "mirrored")
 
-_ARCHIVE = "MATCH (a:InkgraphArchive {name: $archive})"
-_SYMBOLS = f"{_ARCHIVE}-[:DISCOVERED]->(symbol:DiscoveredSymbol)"
+_SYMBOLS = f"{ARCHIVE}-[:DISCOVERED]->(symbol:DiscoveredSymbol)"
 _PAGE = "MATCH (page:InkgraphPage {archive: $archive, id: page_id})"
 
-DELETE = f"{_ARCHIVE}-[:DISCOVERED]->(found) DETACH DELETE found"
+DELETE = f"{ARCHIVE}-[:DISCOVERED]->(found) DETACH DELETE found"
 
 _CREATE_SYMBOLS = f"""
-{_ARCHIVE} UNWIND $symbols AS properties
+{ARCHIVE} UNWIND $symbols AS properties
 CREATE (a)-[:DISCOVERED]->(symbol:DiscoveredSymbol {{archive: $archive}})
 SET symbol += properties
 """
@@ -39,7 +39,7 @@ CREATE (symbol)-[occurrence:OCCURS_ON]->(page)
 SET occurrence = properties
 """
 _CREATE_RULES = f"""
-{_ARCHIVE} UNWIND $rules AS row
+{ARCHIVE} UNWIND $rules AS row
 CREATE (a)-[:DISCOVERED]->(rule:Rule {{archive: $archive}})
 SET rule += row.properties
 WITH rule, row UNWIND row.broken AS page_id
@@ -47,7 +47,7 @@ WITH rule, row UNWIND row.broken AS page_id
 CREATE (rule)-[:BROKEN_ON]->(page)
 """
 _LINK_RULES = f"""
-{_ARCHIVE}-[:DISCOVERED]->(found)
+{ARCHIVE}-[:DISCOVERED]->(found)
 WITH found ORDER BY found:Rule, found.id
 WITH collect(found) AS nodes UNWIND $links AS link
 WITH nodes[link.rule] AS rule, [row IN link.given | nodes[row]] AS given, nodes[link.then] AS consequent
@@ -55,12 +55,12 @@ CREATE (rule)-[:THEN]->(consequent)
 FOREACH (term IN given | CREATE (rule)-[:IF]->(term))
 """
 _READ = f"""
-{_ARCHIVE}-[:DISCOVERED]->(found)
+{ARCHIVE}-[:DISCOVERED]->(found)
 RETURN found:Rule, properties(found), [(found)-[link]->(page:InkgraphPage) | [page.id, properties(link)]]
 ORDER BY found.id
 """
-_SET_COMPLETE = f"{_ARCHIVE} SET a.discovery_complete = $complete"
-_COMPLETE = f"{_ARCHIVE} RETURN coalesce(a.discovery_complete, true)"
+_SET_COMPLETE = f"{ARCHIVE} SET a.discovery_complete = $complete"
+_COMPLETE = f"{ARCHIVE} RETURN coalesce(a.discovery_complete, true)"
 _NAMED = f"{_SYMBOLS} WHERE symbol.name IS NOT NULL RETURN symbol.name, symbol.picture ORDER BY symbol.id"
 _NAMES = f"{_SYMBOLS} RETURN symbol.id, symbol.name"
 _NAME = f"{_SYMBOLS} WHERE symbol.id = $id SET symbol.name = $name"

@@ -87,9 +87,8 @@ def read(database: Database, archive: str, page_id: int, view: str) -> tuple[lis
     match = f"{PAGE} MATCH (page){nodes}"
     edges = f"{match}-[r:{types}]->(m) RETURN collect([n.row, m.row, type(r), properties(r)])"
     page = {"archive": archive, "id": page_id}
-    return database.read(f"{match} RETURN collect(properties(n))", **page)[0][0], database.read(
-        edges, **page
-    )[0][0]
+    properties = database.read(f"{match} RETURN collect(properties(n))", **page)[0][0]
+    return properties, database.read(edges, **page)[0][0]
 
 
 def delete(database: Database, archive: str, page_id: int) -> None:

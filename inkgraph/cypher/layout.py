@@ -12,14 +12,14 @@ from neo4j import ManagedTransaction
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.lease import Lease
 from inkgraph.cypher.pages import ALL_PAGES, PAGES
+from inkgraph.cypher.schema import ARCHIVE
 from inkgraph.sheet import Box
 
 AT_ONCE = 200
 
-_ARCHIVE = "MATCH (a:InkgraphArchive {name: $archive})"
 _GROUPS = "MATCH (group:InkgraphGroup {archive: $archive}) WHERE group.name IS NOT NULL"
-_STATE = f"{_ARCHIVE} RETURN a.grouped, a.grouping"
-_SET_STATE = f"{_ARCHIVE} SET a.grouped = $stamp, a.grouping = $grouping"
+_STATE = f"{ARCHIVE} RETURN a.grouped, a.grouping"
+_SET_STATE = f"{ARCHIVE} SET a.grouped = $stamp, a.grouping = $grouping"
 _MISSING = f"""
 {ALL_PAGES} AND page:Page AND NOT EXISTS {{
     (page)-[:HAS_LAYOUT]->(layout {{version: $version}})

@@ -5,7 +5,7 @@
 """
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple
 from typing import Any
 
@@ -15,16 +15,13 @@ from neo4j.exceptions import ConstraintError
 from PIL import Image
 
 from inkgraph.cypher.connection import Database
+from inkgraph.cypher.lease import Lease
 from inkgraph.errors import InputError
 from inkgraph.sheet import Placement, Sheet
 from inkgraph.types.library import Decision, Symbol, Verdict
 
 _ALL = "MATCH (symbol:InkgraphNamedSymbol {archive: $archive}) WHERE symbol.name IS NOT NULL"
 _ONE = "MATCH (symbol:InkgraphNamedSymbol {archive: $archive, name: $name})"
-_CONSTRAIN = """
-CREATE CONSTRAINT InkgraphNamedSymbol IF NOT EXISTS
-FOR (n:InkgraphNamedSymbol) REQUIRE (n.archive, n.name) IS UNIQUE
-"""
 _SYMBOLS = f"""
 {_ALL}
 RETURN symbol.name,
@@ -53,12 +50,14 @@ FOREACH (part IN [(symbol)-[:HAS_EXAMPLE|HAS_COUNTER_EXAMPLE|HAS_DECISION]->(n) 
 DETACH DELETE symbol
 """
 _DECISION = "symbol.name, d.verdict, d.document, d.page, d.box, d.page_id, d.imprint"
-_DECISIONS = (
-    f"{_ALL} MATCH (symbol)-[:HAS_DECISION]->(d) RETURN {_DECISION} ORDER BY d.document, d.page, d.at"
-)
+_DECISIONS = f"{_ALL} MATCH (symbol)-[:HAS_DECISION]->(d) RETURN {_DECISION} ORDER BY d.page_id, d.at"
 _EARLIER = f"{_ONE}-[:HAS_DECISION]->(d {{page: $page}}) RETURN elementId(d), {_DECISION}"
 _UNDECIDE = f"{_ONE}-[:HAS_DECISION]->(d) WHERE elementId(d) IN $ids DETACH DELETE d"
 _DECIDE = f"{_ONE} CREATE (symbol)-[:HAS_DECISION]->(d:Decision) SET d = $decision, d.at = datetime()"
+_FOLLOW = f"""
+{_ALL} MATCH (symbol)-[:HAS_DECISION]->(d) WHERE $moves[d.document] IS NOT NULL
+SET d.document = $moves[d.document]
+"""
 
 DROP = _ALL + _DELETE
 
@@ -82,7 +81,6 @@ def add(
         _claim(tx, name, _CREATE, {"archive": archive, "name": name, "threshold": threshold})
         _set_pictures(tx, archive, name, examples, unlike)
 
-    database.write(_CONSTRAIN)
     database.writing(work)
 
 
@@ -119,7 +117,7 @@ def remove(database: Database, archive: str, name: str) -> None:
 
 
 def decisions(database: Database, archive: str) -> list[Decision]:
-    """Every decision, page by page."""
+    """Every decision, page by page and the oldest first."""
     return [_decision(*row) for row in database.read(_DECISIONS, archive=archive)]
 
 
@@ -143,6 +141,11 @@ def decide(
             tx.run(_DECIDE, archive=archive, name=name, decision=vars(decision) | plain)
 
     database.writing(work)
+
+
+def follow(lease: Lease, moves: Mapping[str, str]) -> None:
+    """Give the decisions on files that were moved their new paths, which outlast the pages' ids."""
+    lease.write(_FOLLOW, moves=moves)
 
 
 def _lock(tx: ManagedTransaction, archive: str, name: str) -> None:

@@ -37,6 +37,7 @@ _DESCRIBE = f"{PAGES} RETURN id, page.number, page.size, {PLACEMENT}, page.units
 _PACKED = f"{PAGES}-[:HAS_INK]->(ink) RETURN id, {PLACEMENT}, ink.packed"
 _TONES = f"{PAGE}-[:HAS_INK]->(ink) RETURN ink.tones"
 _REGIONS = f"{PAGES}-[:HAS_INK]->(ink) WHERE ink.regions IS NOT NULL RETURN id, ink.regions"
+_OUTLINES = f"{PAGE}-[:HAS_INK]->(ink) RETURN ink.outlines"
 _KEYS = f"{PAGES}-[:HAS_INK]->(ink) WHERE ink.keys IS NOT NULL RETURN ink.keys"
 _TEXTS = f"{PAGES}-[:HAS_TEXT]->(t) WITH id, t ORDER BY t.row RETURN id, collect([t.string, t.box])"
 _HIDDEN = f"{ALL_PAGES} AND NOT page:Page RETURN page.id ORDER BY page.id"
@@ -65,6 +66,7 @@ def create(tx: ManagedTransaction, archive: str, number: int, extraction: Extrac
         "packed": extraction.packed,
         "keys": keys,
         "regions": extraction.regions,
+        "outlines": extraction.outlines,
         "checksums": [zlib.crc32(array) for array in (extraction.ink, extraction.packed, keys)],
         "signature": int(signatures(postings.keys, postings.records).sum()),
     }
@@ -92,6 +94,12 @@ def tones(database: Database, archive: str, page_id: int) -> bytes | None:
 def regions(database: Database, archive: str, ids: Sequence[int]) -> dict[int, bytes]:
     """The packed regions of those pages that were ingested with a region file for their layout."""
     return {row[0]: row[1] for row in database.read(_REGIONS, archive=archive, ids=ids)}
+
+
+def outlines(database: Database, archive: str, page_id: int) -> str | None:
+    """The packed outlines of a page that was ingested with a region file for its words."""
+    rows = database.read(_OUTLINES, archive=archive, id=page_id)
+    return rows[0][0] if rows else None
 
 
 def texts(database: Database, archive: str, ids: Sequence[int]) -> dict[int, tuple[Text, ...]]:

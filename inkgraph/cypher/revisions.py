@@ -6,12 +6,13 @@ from typing import Any
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.lease import Lease
 from inkgraph.cypher.pages import ALL_PAGES, PAGE, PAGES, PLACEMENT
+from inkgraph.cypher.schema import ARCHIVE
 
 COMMONEST = 1000
 """A band with more pages than this is part of a title block or a font, and is read only in part."""
 
-_STAMP = "MATCH (a:InkgraphArchive {name: $archive}) RETURN a.fingerprinted"
-_SET_STAMP = "MATCH (a:InkgraphArchive {name: $archive}) SET a.fingerprinted = $stamp"
+_STAMP = f"{ARCHIVE} RETURN a.fingerprinted"
+_SET_STAMP = f"{ARCHIVE} SET a.fingerprinted = $stamp"
 _MISSING = f"""
 {ALL_PAGES} AND page:Page AND NOT EXISTS {{
     (page)-[:HAS_FINGERPRINT]->(print {{version: $version}})

@@ -25,19 +25,22 @@ UNIQUE = {
     "InkgraphBucket": "n.archive, n.hash",
     "InkgraphBand": "n.archive, n.hash",
     "InkgraphGroup": "n.archive, n.name",
+    "InkgraphNamedSymbol": "n.archive, n.name",
 }
 
-_STATE = "MATCH (a:InkgraphArchive {name: $archive}) RETURN a.format, a.revision, a.sweep"
+ARCHIVE = "MATCH (a:InkgraphArchive {name: $archive})"
+
+_STATE = f"{ARCHIVE} RETURN a.format, a.revision, a.sweep"
 _NAMES = "MATCH (a:InkgraphArchive) RETURN a.name ORDER BY a.name"
 _CREATE = """
 MERGE (a:InkgraphArchive {name: $archive})
 ON CREATE SET a.format = $format, a.revision = randomUUID(), a.sweep = randomUUID()
 """
-_RECORD = "MATCH (a:InkgraphArchive {name: $archive}) SET a.settings = $settings"
+_RECORD = f"{ARCHIVE} SET a.settings = $settings"
 
-REVISE = "MATCH (a:InkgraphArchive {name: $archive}) SET a.revision = randomUUID()"
-ANNOUNCE_SWEEP = "MATCH (a:InkgraphArchive {name: $archive}) SET a.sweep = randomUUID()"
-DELETE = "MATCH (a:InkgraphArchive {name: $archive}) DETACH DELETE a"
+REVISE = f"{ARCHIVE} SET a.revision = randomUUID()"
+ANNOUNCE_SWEEP = f"{ARCHIVE} SET a.sweep = randomUUID()"
+DELETE = f"{ARCHIVE} DETACH DELETE a"
 
 
 @dataclass(frozen=True)

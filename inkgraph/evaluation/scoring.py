@@ -7,7 +7,7 @@ from itertools import accumulate
 from pathlib import PurePath, PureWindowsPath
 
 from inkgraph.errors import InputError
-from inkgraph.sheet import Box
+from inkgraph.sheet import Box, overlap
 from inkgraph.types.hits import Hit
 
 IOU = 0.5
@@ -124,16 +124,6 @@ class Names:
                 case [one, other, *_]:
                     raise InputError(name, f"the truth may mean {one} or {other}; give more of its path")
         return None
-
-
-def overlap(one: Box, other: Box) -> float:
-    """Intersection over union."""
-    width = min(one[2], other[2]) - max(one[0], other[0])
-    height = min(one[3], other[3]) - max(one[1], other[1])
-    if width <= 0 or height <= 0:
-        return 0.0
-    areas = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in (one, other))
-    return width * height / (areas - width * height)
 
 
 def _judge(hits: list[Hit], truth: list[Truth], iou: float) -> Ranking:

@@ -1,6 +1,5 @@
 """Why a hit is one: a picture of the strokes that were matched."""
 
-import re
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
@@ -8,9 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageColor
+from PIL import Image
 
-from inkgraph.exports.pictures import BOLD, DARK, FONT, GREY, PALETTE, WHITE, Colour, Pixels
+from inkgraph.exports.pictures import BOLD, DARK, FONT, GREY, WHITE, Colour, Pixels, nth_colour, slug
 from inkgraph.graphs import Ink
 from inkgraph.types.hits import Explained, Hit, Segment
 from inkgraph.types.requests import InkOf
@@ -30,8 +29,8 @@ def write_explanations(folder: Path, hits: Sequence[Explained], ink_of: InkOf) -
     for page, found in groupby(sorted(hits, key=page_of), page_of):
         ink = ink_of(*page)
         for hit in found:
-            name = re.sub(r"\W+", "-", hit.query)[:40].strip("-")
-            files.append(folder / f"explain-{queries.index(hit.query) + 1:03}-{name}-{hit.rank:04}.png")
+            number = queries.index(hit.query) + 1
+            files.append(folder / f"explain-{number:03}-{slug(hit.query)}-{hit.rank:04}.png")
             picture(hit, ink).save(files[-1], compress_level=3)
     return files
 
@@ -54,10 +53,9 @@ def picture(hit: Explained, ink: Ink) -> Image.Image:
     cv2.polylines(left, shown(hit.example), False, FAINT, 7, cv2.LINE_AA)
     view = cv2.warpAffine(ink.tones, np.column_stack([zoom * np.eye(2), shift + zoom / 2]), (PANEL, PANEL))
     right = np.where(view[..., None] > 1, FAINT, WHITE).astype(np.uint8)
-    codes = PALETTE.split()
     labels: dict[int, tuple[NDArray[np.int32], Colour]] = {}
     for number, pair in enumerate(hit.pairs):
-        colour: Colour = ImageColor.getrgb(f"#{codes[number % len(codes)]}")
+        colour = nth_colour(number)
         cv2.polylines(left, shown(pair.example), False, colour, 3, cv2.LINE_AA)
         cv2.polylines(right, shown(pair.segments), False, colour, 3, cv2.LINE_AA)
         labels |= {row: (ends, colour) for row, ends in zip(pair.strokes, shown(pair.segments), strict=True)}

@@ -55,7 +55,7 @@ def write_pictures(
         crops: dict[Hit, Path] = {}
         for number, ((document, page), found) in enumerate(sorted(by_page.items()), start=1):
             ink = ink_of(document, page)
-            pages.append(folder / f"page-{number:04}-{_slug(Path(document).stem)}-p{page}.png")
+            pages.append(folder / f"page-{number:04}-{slug(Path(document).stem)}-p{page}.png")
             marked_page(ink, found, queries).save(pages[-1], compress_level=3)
             for hit in found:
                 file = crops.setdefault(hit, Path(waiting, f"{len(crops)}.png"))
@@ -64,7 +64,7 @@ def write_pictures(
             found, colour = by_query[query], colour_of(query, queries)
             for part, start in enumerate(range(0, len(found) or 1, HITS_PER_SHEET), start=1):
                 shown = {hit: crops[hit] for hit in found[start : start + HITS_PER_SHEET]}
-                sheets.append(folder / f"query-{number:03}-{_slug(query)}-{part:03}.png")
+                sheets.append(folder / f"query-{number:03}-{slug(query)}-{part:03}.png")
                 _contact_sheet(query, _summary(found), colour, examples[query], shown).save(sheets[-1])
     return sheets + pages
 
@@ -231,8 +231,12 @@ def _summary(hits: Sequence[Hit]) -> str:
 
 
 def colour_of(query: str, queries: Sequence[str]) -> Colour:
+    return nth_colour(queries.index(query))
+
+
+def nth_colour(number: int) -> Colour:
     codes = PALETTE.split()
-    return ImageColor.getrgb(f"#{codes[queries.index(query) % len(codes)]}")
+    return ImageColor.getrgb(f"#{codes[number % len(codes)]}")
 
 
 def _tint(colour: Colour, strength: float) -> Colour:
@@ -258,6 +262,6 @@ def _fit(name: str, size: int, weight: int, width: int) -> str:
     return text
 
 
-def _slug(name: str) -> str:
+def slug(name: str) -> str:
     """A reminder of the name that is safe in a file name. The number before it keeps files apart."""
     return re.sub(r"\W+", "-", name)[:40].strip("-")

@@ -15,10 +15,10 @@ from inkgraph.jobs import examples as sources
 from inkgraph.jobs.store import Store
 from inkgraph.jobs.symbols import spot
 from inkgraph.library.imprint import alike, imprint
-from inkgraph.library.review import SAME_OCCURRENCE, overlap, reviewed
+from inkgraph.library.review import SAME_BOX, SAME_OCCURRENCE, reviewed
 from inkgraph.matching.pattern import Pattern, pattern_of
 from inkgraph.matching.score import ACCEPTED, DOUBTFUL
-from inkgraph.sheet import Box, Placement, Sheet
+from inkgraph.sheet import Box, Placement, Sheet, overlap
 from inkgraph.types.hits import Count, Hit, Results
 from inkgraph.types.library import Decision, Review, Symbol, Verdict
 from inkgraph.types.requests import NO_LIMITS, Crop, Limits, Source, require_k
@@ -26,7 +26,6 @@ from inkgraph.types.requests import NO_LIMITS, Crop, Limits, Source, require_k
 Pictures = Sequence[Source | Sheet]
 
 LONGEST_NAME = 200
-SAME_BOX = 0.9  # the overlap from which two boxes are one, but for rounding
 
 
 class Library:
@@ -199,7 +198,7 @@ class Library:
 
 
 def _relocated(decision: Decision, snapshot: Snapshot) -> Decision:
-    """A decision follows its file when that is moved, and its page when that is revised."""
+    """A decision follows its page when that is revised, and passes to a copy when its file is removed."""
     if document := snapshot.documents.get(decision.document):
         ids = document.page_ids
         return replace(decision, page_id=ids[decision.page - 1]) if decision.page <= len(ids) else decision

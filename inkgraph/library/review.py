@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from inkgraph.sheet import Box
+from inkgraph.sheet import overlap
 from inkgraph.types.hits import Hit
 from inkgraph.types.library import Decision, Mark, Symbol, Verdict
 
 SAME_OCCURRENCE = 0.4
 """The overlap from which a decision is about a hit. A box drawn by hand is loose."""
+
+SAME_BOX = 0.9
+"""The overlap from which two boxes are one, but for rounding."""
 
 
 def reviewed(symbol: Symbol, hits: Sequence[Hit], decisions: Iterable[Decision]) -> list[Mark]:
@@ -20,7 +23,7 @@ def reviewed(symbol: Symbol, hits: Sequence[Hit], decisions: Iterable[Decision])
     undecided = defaultdict(list)
     for row, mark in enumerate(marks):
         undecided[mark.document, mark.page].append(row)
-    for decision in decisions:
+    for decision in _latest(decisions):
         counts, rows = decision.verdict is not Verdict.REJECTED, undecided[decision.document, decision.page]
         best, row = max(((overlap(marks[row].box, decision.box), row) for row in rows), default=(0, 0))
         if best >= SAME_OCCURRENCE:
@@ -32,14 +35,13 @@ def reviewed(symbol: Symbol, hits: Sequence[Hit], decisions: Iterable[Decision])
     return marks
 
 
-def overlap(one: Box, other: Box) -> float:
-    """Intersection over union."""
-    common = _area((*map(max, one[:2], other[:2]), *map(min, one[2:], other[2:])))
-    return common and common / (_area(one) + _area(other) - common)
-
-
-def _area(box: Sequence[float]) -> float:
-    return max(box[2] - box[0], 0) * max(box[3] - box[1], 0)
+def _latest(decisions: Iterable[Decision]) -> list[Decision]:
+    """The last for each box. One box has several when two copies of a sheet have become one document."""
+    pages: dict[tuple[str, int], list[Decision]] = defaultdict(list)
+    for decision in decisions:
+        page = pages[decision.document, decision.page]
+        page[:] = [*(old for old in page if overlap(old.box, decision.box) < SAME_BOX), decision]
+    return [decision for place in sorted(pages) for decision in pages[place]]
 
 
 def _added(decision: Decision, rank: int) -> Mark:

@@ -1,5 +1,6 @@
 """The words of a handwritten page, as they are stored."""
 
+import json
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,7 +17,7 @@ from inkgraph.words.segmentation import segment
 
 def page_words(ink: Ink, outlines: Sequence[Outline]) -> tuple[Word, ...]:
     """The words in these outlines, which are in working pixels. If none is a word's, those that are found."""
-    given = [outline for outline in outlines if outline.level == "word" and outline.is_text]
+    given = _of_words(outlines)
     cuttings = [cut(ink.tones, each.polygon, each.id) for each in given] if given else segment(ink.tones)
     return tuple(_word(cutting, ink.placement) for cutting in cuttings if cutting)
 
@@ -25,6 +26,20 @@ def single_word(ink: Ink, source: str) -> tuple[Word, ...]:
     """The word that a picture shows, unless it is blank."""
     cutting = whole(ink.tones, source)
     return (_word(cutting, ink.placement),) if cutting else ()
+
+
+def pack_outlines(outlines: Sequence[Outline]) -> str | None:
+    """The id and the polygon of each that is a word's, as JSON. None if there are none."""
+    given = _of_words(outlines)
+    return json.dumps([[each.id, each.polygon.tolist()] for each in given]) if given else None
+
+
+def unpack_outlines(packed: str | None) -> list[Outline]:
+    return [Outline(np.array(polygon), "word", True, id) for id, polygon in json.loads(packed or "[]")]
+
+
+def _of_words(outlines: Sequence[Outline]) -> list[Outline]:
+    return [outline for outline in outlines if outline.level == "word" and outline.is_text]
 
 
 def _word(cutting: Cutting, placement: Placement) -> Word:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgraph.graphs import Floats
-from inkgraph.sheet import Box
+from inkgraph.sheet import Box, area, common_area
 from inkgraph.words.description import Description
 from inkgraph.words.distance import distances
 
@@ -121,8 +121,7 @@ def _apart(matches: list[Match]) -> list[Match]:
 
 
 def _overlap(a: Box, b: Box) -> bool:
-    width, height = min(a[2], b[2]) - max(a[0], b[0]), min(a[3], b[3]) - max(a[1], b[1])
-    return width > 0 and width * height > OVERLAP * min((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in (a, b))
+    return common_area(a, b) > OVERLAP * min(area(a), area(b))
 
 
 def _reranked(matches: list[Match]) -> list[Match]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from inkgraph.cypher import pages, schema
+from inkgraph.cypher import library, pages, schema
 from inkgraph.cypher.audit import audit, purge
 from inkgraph.cypher.writer import Writer
 from inkgraph.graphs import Extraction
@@ -73,6 +73,8 @@ class Pipeline:
     def _read(self, roots: Sequence[Path], prune: bool, treatment: Treatment) -> None:
         known = self._writer.documents()
         plan = make_plan(roots, known, self._version, prune, treatment)
+        if moves := {o.detail: o.path for o in plan.outcomes if o.status is Status.MOVED}:
+            library.follow(self._writer.lease, moves)
         self._writer.publish(plan.linked, sorted(plan.forgotten))
         self._note(
             o for o in plan.outcomes if o.status is not Status.UNCHANGED or o.path not in self._outcomes
@@ -103,16 +105,16 @@ class Pipeline:
         )
 
     def _rebuild_task(self, document: Document, number: int) -> Callable[[], Extraction]:
-        database, archive, page_id = (
-            self._writer.database,
-            self._writer.archive,
-            document.page_ids[number - 1],
+        database, archive = self._writer.database, self._writer.archive
+        page_id = document.page_ids[number - 1]
+        kept = tasks.Kept(
+            page=pages.describe(database, archive, [page_id]).get(page_id),
+            tones=pages.tones(database, archive, page_id),
+            texts=pages.texts(database, archive, [page_id])[page_id],
+            regions=pages.regions(database, archive, [page_id]).get(page_id),
+            outlines=pages.outlines(database, archive, page_id),
         )
-        page = pages.describe(database, archive, [page_id]).get(page_id)
-        tones = pages.tones(database, archive, page_id)
-        texts = pages.texts(database, archive, [page_id])[page_id]
-        regions = pages.regions(database, archive, [page_id]).get(page_id)
-        return partial(tasks.rebuild_page, document, page, tones, texts, regions)
+        return partial(tasks.rebuild_page, document, kept)
 
     def _run(self, jobs: list[_Job]) -> None:
         if not jobs:

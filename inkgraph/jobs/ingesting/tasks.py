@@ -1,6 +1,6 @@
 """What the workers are asked to do."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +14,22 @@ from inkgraph.types.documents import WRITTEN, Document, Page
 from inkgraph.words.ink import handwriting
 
 
+@dataclass(frozen=True)
+class Kept:
+    """All that the store keeps of a page's files. The first two are None where it is damaged."""
+
+    page: Page | None
+    tones: bytes | None
+    texts: tuple[Text, ...]
+    regions: bytes | None
+    outlines: str | None
+
+
 def extract_page(document: Document, number: int) -> Extraction:
     sheet = readers.read_page(Path(document.path), number)
     if document.kind in WRITTEN:
-        return _written(document, number, handwriting(sheet), sheet.units, sheet.texts)
+        ink = handwriting(sheet)
+        return _written(document, ink, sheet.units, sheet.texts, _outlines(document, number, ink))
     if document.kind == "layout":
         from inkgraph.layout.given import read_regions
 
@@ -26,32 +38,39 @@ def extract_page(document: Document, number: int) -> Extraction:
     return extract.extract(sheet)
 
 
-def rebuild_page(
-    document: Document, page: Page | None, tones: bytes | None, texts: tuple[Text, ...], regions: bytes | None
-) -> Extraction:
-    if page is None or tones is None:
+def rebuild_page(document: Document, kept: Kept) -> Extraction:
+    """The same again, without a look at any file."""
+    if kept.page is None or kept.tones is None:
         raise InputError("the archive", "its stored ink is missing; `inkgraph check` repairs that")
-    ink = Ink(unpack_ink(tones), page.placement)
+    ink, units = Ink(unpack_ink(kept.tones), kept.page.placement), kept.page.units
     if document.kind in WRITTEN:
-        return _written(document, page.number, ink, page.units, texts)
+        return _written(document, ink, units, kept.texts, kept.outlines)
     if document.kind == "layout":
-        return replace(_untraced(ink, page.units, texts), regions=regions)
-    return extract.rebuild(ink, page.units, texts)
+        return replace(_untraced(ink, units, kept.texts), regions=kept.regions)
+    return extract.rebuild(ink, units, kept.texts)
 
 
-def _written(document: Document, number: int, ink: Ink, units: str, texts: tuple[Text, ...]) -> Extraction:
-    """A handwritten page has its ink and its words."""
+def _outlines(document: Document, number: int, ink: Ink) -> str | None:
     from inkgraph.ingest.outlines import read_outlines
-    from inkgraph.words.extraction import page_words, single_word
+    from inkgraph.words.extraction import pack_outlines
+
+    if not document.regions:
+        return None
+    sheet = Sheet(ink.tones, ink.placement)
+    return pack_outlines(read_outlines(Path(document.regions), Path(document.path), number, sheet))
+
+
+def _written(
+    document: Document, ink: Ink, units: str, texts: tuple[Text, ...], outlines: str | None
+) -> Extraction:
+    """A handwritten page has its ink and its words."""
+    from inkgraph.words.extraction import page_words, single_word, unpack_outlines
 
     if document.kind == "word":
         words = single_word(ink, document.path)
-    elif document.regions:
-        sheet = Sheet(ink.tones, ink.placement)
-        words = page_words(ink, read_outlines(Path(document.regions), Path(document.path), number, sheet))
     else:
-        words = page_words(ink, [])
-    return replace(_untraced(ink, units, texts), words=words)
+        words = page_words(ink, unpack_outlines(outlines))
+    return replace(_untraced(ink, units, texts), words=words, outlines=outlines)
 
 
 def _untraced(ink: Ink, units: str, texts: tuple[Text, ...]) -> Extraction:

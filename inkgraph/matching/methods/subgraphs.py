@@ -15,6 +15,7 @@ from typing import Any, Literal
 import networkx
 import numpy as np
 
+from inkgraph.errors import UsageError
 from inkgraph.matching.methods.drawings import Reals
 from inkgraph.matching.methods.ilp import embed
 from inkgraph.matching.methods.product import (
@@ -67,7 +68,7 @@ def ilp(
 
 def _product(pattern: networkx.Graph, target: networkx.Graph, tolerance: float) -> Product:
     if pattern.is_multigraph() or target.is_multigraph() or pattern.is_directed() != target.is_directed():
-        raise ValueError("the graphs must be both directed or both undirected, and neither a multigraph")
+        raise UsageError("The graphs must be both directed or both undirected, and neither a multigraph.")
     mine, theirs = _labels(list(pattern.nodes.values()), list(target.nodes.values()))
     distances = np.array([np.linalg.norm(theirs - row, axis=1) for row in mine]).reshape(
         len(mine), len(theirs)
@@ -89,7 +90,7 @@ def _labels(mine: Attributes, theirs: Attributes) -> tuple[Reals, Reals]:
     columns = [np.zeros((len(both), 0))]
     for name in dict.fromkeys(name for attributes in mine for name in attributes):
         if not all(name in attributes for attributes in both):
-            raise ValueError(f"some nodes or edges lack the pattern's attribute {name!r}")
+            raise UsageError(f"Some nodes or edges lack the pattern's attribute {name!r}.")
         values = np.array([attributes[name] for attributes in both])
         if values.dtype.kind not in "iuf":
             codes: dict[Hashable, int] = {}
