@@ -13,6 +13,7 @@ from inkgraph.sheet import Box, Placement, Text
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.int32]
+Integers = NDArray[np.int64]
 
 LINE_WIDTH = 3.0
 BLACK = 3

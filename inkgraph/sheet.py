@@ -11,6 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+Pixels = NDArray[np.uint8]
+"""A picture or a mask, indexed by row and then by column."""
+
 Box = tuple[float, float, float, float]
 """x0, y0, x1, y1, with x0 <= x1 and y0 <= y1."""
 
@@ -58,7 +61,7 @@ class Text:
 class Sheet:
     """One page, upright and opaque: `pixels` is (height, width) grey or (height, width, 3) RGB."""
 
-    pixels: NDArray[np.uint8]
+    pixels: Pixels
     placement: Placement = Placement()
     texts: tuple[Text, ...] = ()
     units: str = "px"

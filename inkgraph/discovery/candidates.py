@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgraph.discovery.consensus import View, consensus, cutting
-from inkgraph.discovery.rasters import Pixels, affine, mapped
+from inkgraph.discovery.rasters import affine, mapped
 from inkgraph.discovery.sample import Sample
 from inkgraph.discovery.seeds import Seed, Shapes, places
 from inkgraph.discovery.shapes import SIZES
@@ -24,7 +24,7 @@ from inkgraph.matching.ranking import Matches
 from inkgraph.matching.roles import lengths_of
 from inkgraph.matching.score import ACCEPTED
 from inkgraph.matching.search import Search
-from inkgraph.sheet import WORKING, Sheet
+from inkgraph.sheet import WORKING, Pixels, Sheet
 
 LEAST_WORTH = 8.0  # about that of three small shapes which no trial has taken in
 ROUNDS = 3

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from inkgraph.discovery.rasters import (
     Affine,
-    Pixels,
     affine,
     drawn,
     filled,
@@ -29,6 +28,7 @@ from inkgraph.discovery.shapes import SIZES
 from inkgraph.graphs import Floats, Indices
 from inkgraph.matching.roles import hull_of
 from inkgraph.packing import PackedPage
+from inkgraph.sheet import Pixels
 
 CELLS = 160  # across the grid in which occurrences are compared
 REACH = 0.7  # how far a picture may grow in one step, in lengths of its body

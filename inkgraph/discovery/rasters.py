@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from inkgraph.graphs import Floats
 from inkgraph.packing import PackedPage
+from inkgraph.sheet import Pixels
 
-Pixels = NDArray[np.uint8]
 Affine = NDArray[np.float64]
 Pair = Sequence[float] | NDArray[np.number]
 

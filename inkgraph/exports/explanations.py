@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from inkgraph.exports.pictures import BOLD, DARK, FONT, GREY, WHITE, Colour, Pixels, nth_colour, slug
+from inkgraph.exports.pictures import BOLD, DARK, FONT, GREY, WHITE, Colour, nth_colour, slug
 from inkgraph.graphs import Ink
+from inkgraph.sheet import Pixels
 from inkgraph.types.hits import Explained, Hit, Segment
 from inkgraph.types.requests import InkOf
 

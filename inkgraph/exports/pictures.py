@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
 from inkgraph.graphs import BLACK, Ink
+from inkgraph.sheet import Pixels
 from inkgraph.types.hits import Hit
 from inkgraph.types.requests import InkOf
 
-Pixels = NDArray[np.uint8]
 Points = NDArray[np.float64]
 Colour = tuple[int, ...]
 

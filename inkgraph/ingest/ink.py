@@ -8,9 +8,7 @@ from numpy.typing import NDArray
 
 from inkgraph.graphs import LINE_WIDTH, Floats, Ink
 from inkgraph.jit import jit
-from inkgraph.sheet import Placement, Sheet
-
-Image = NDArray[np.uint8]
+from inkgraph.sheet import Pixels, Placement, Sheet
 
 MIN_CONTRAST = 40  # of 255; anything fainter is the paper's own texture
 FAINTEST_INK = 0.22  # of the full ink's darkness
@@ -26,7 +24,7 @@ BAND_ROWS = 1024
 class Darkness:
     """How far each pixel is from the paper's colour, with the pen's darkness and width in pixels."""
 
-    pixels: Image
+    pixels: Pixels
     placement: Placement
     contrast: float
     line_width: float
@@ -62,7 +60,7 @@ def binarise(dark: Darkness, zoom: float) -> Ink:
     return Ink(tones, dark.placement.resized(size[0] / width, size[1] / height))
 
 
-def _mended(pixels: Image, zoom: float) -> Image:
+def _mended(pixels: Pixels, zoom: float) -> Pixels:
     """Close cracks that are narrower than half a line. Resampling would leave them half open."""
     size = round(LINE_WIDTH / zoom / 2)
     if size < 3:
@@ -72,7 +70,7 @@ def _mended(pixels: Image, zoom: float) -> Image:
     return np.asarray(cv2.erode(closed, square, dst=closed, anchor=((size - 1) // 2,) * 2), np.uint8)
 
 
-def _resized(pixels: Image, size: tuple[int, int]) -> Image:
+def _resized(pixels: Pixels, size: tuple[int, int]) -> Pixels:
     if size == pixels.shape[::-1]:
         return pixels
     zoom = size[0] / pixels.shape[1]
@@ -82,7 +80,7 @@ def _resized(pixels: Image, size: tuple[int, int]) -> Image:
     return np.asarray(resized, np.uint8)
 
 
-def _tones(pixels: Image, contrast: float) -> Image:
+def _tones(pixels: Pixels, contrast: float) -> Pixels:
     levels = np.arange(256)
     tint = cv2.morphologyEx(pixels, cv2.MORPH_OPEN, np.ones((TINT_WINDOW, TINT_WINDOW), np.uint8))
     tint = cv2.threshold(tint, DARKEST_TINT * contrast, 0, cv2.THRESH_TOZERO_INV)[1]
@@ -94,7 +92,7 @@ def _tones(pixels: Image, contrast: float) -> Image:
     return np.asarray(cv2.bitwise_and(shade, cv2.compare(lines, level, cv2.CMP_GT)), np.uint8)
 
 
-def _distance_from_paper(pixels: Image) -> Image:
+def _distance_from_paper(pixels: Pixels) -> Pixels:
     """The distance in whichever channel shows it best, so that a yellow line is as good as a black one."""
     paper, is_dark = _paper(pixels)
     distance = np.zeros(pixels.shape[:2], np.uint8)
@@ -108,7 +106,7 @@ def _distance_from_paper(pixels: Image) -> Image:
     return distance
 
 
-def _paper(pixels: Image) -> tuple[NDArray[np.int64], bool]:
+def _paper(pixels: Pixels) -> tuple[NDArray[np.int64], bool]:
     """The paper's colour, and whether it is darker than the ink.
 
     A filled symbol can be mostly ink and a tight crop can have ink all round its edge, so the paper
@@ -124,7 +122,7 @@ def _paper(pixels: Image) -> tuple[NDArray[np.int64], bool]:
     return np.percentile(paper, 50 if is_dark else 75, axis=0).astype(np.int64), bool(is_dark)
 
 
-def _is_grainy(pixels: Image) -> bool:
+def _is_grainy(pixels: Pixels) -> bool:
     """Whether lone dark pixels are common, judged on a few strips."""
     strips = np.vstack([pixels[top : top + 16] for top in range(0, len(pixels), max(16, len(pixels) // 16))])
     ring = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], np.uint8)
@@ -132,7 +130,7 @@ def _is_grainy(pixels: Image) -> bool:
     return bool(lone > 20 and lone > 0.004 * strips.size)
 
 
-def _pen(pixels: Image) -> tuple[float, float]:
+def _pen(pixels: Pixels) -> tuple[float, float]:
     """The darkness of full ink and the width of a thin line, from scan lines both ways."""
     step = max(1, int((pixels.size / 100_000) ** 0.5))
     rows, columns = np.ascontiguousarray(pixels[::step]), np.ascontiguousarray(pixels[:, ::step].T)
@@ -147,7 +145,7 @@ def _pen(pixels: Image) -> tuple[float, float]:
 
 
 @jit
-def _ridges(rows: Image) -> Floats:
+def _ridges(rows: Pixels) -> Floats:
     """The height, and the width at half that height, of each dark ridge that the rows cross."""
     ridges = [np.float32(0) for _ in range(0)]
     for row in rows:

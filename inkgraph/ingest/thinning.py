@@ -7,10 +7,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from inkgraph.graphs import Integers
 from inkgraph.jit import jit
-
-Image = NDArray[np.uint8]
-Pixels = NDArray[np.int64]
+from inkgraph.sheet import Pixels
 
 MARGIN = 10
 FILL_DIAMETER = 9  # ink that holds a disc this wide is a fill, not a line
@@ -34,19 +33,19 @@ def _deletable() -> NDArray[np.bool_]:
 DELETABLE = _deletable()
 
 
-def fills(tones: Image, diameter: int = FILL_DIAMETER) -> Image:
+def fills(tones: Pixels, diameter: int = FILL_DIAMETER) -> Pixels:
     """1 where ink lies in a filled area, more than a line's width from its outline."""
     ink = cv2.threshold(tones, 0, 1, cv2.THRESH_BINARY)[1]
     cv2.erode(ink, _disc(diameter), dst=ink, borderType=cv2.BORDER_CONSTANT, borderValue=0)
     return np.asarray(cv2.dilate(ink, _disc(diameter - 4), dst=ink), np.uint8)
 
 
-def _disc(diameter: int) -> Image:
+def _disc(diameter: int) -> Pixels:
     y, x = np.indices((diameter, diameter)) - diameter // 2
     return (np.hypot(x, y) <= diameter / 2).astype(np.uint8)
 
 
-def skeleton(tones: Image, filled: Image) -> tuple[Image, Pixels]:
+def skeleton(tones: Pixels, filled: Pixels) -> tuple[Pixels, Integers]:
     """The skeleton, with a margin of `MARGIN` pixels, and the flat indices of its pixels."""
     image = np.zeros((tones.shape[0] + 2 * MARGIN, tones.shape[1] + 2 * MARGIN), np.uint8)
     np.greater(tones, 0, out=image[MARGIN:-MARGIN, MARGIN:-MARGIN].view(np.bool_))
@@ -59,13 +58,13 @@ def skeleton(tones: Image, filled: Image) -> tuple[Image, Pixels]:
     return image, _thin(flat, np.sort(np.concatenate([pixels, bridges])), ring, DELETABLE)
 
 
-def ring_offsets(image: Image) -> Pixels:
+def ring_offsets(image: Pixels) -> Integers:
     """What to add to a flat index to reach each of its eight neighbours."""
     return np.array([dy * image.shape[1] + dx for dx, dy in RING])
 
 
 @jit
-def degree(flat: Image, pixel: int, ring: Pixels) -> int:
+def degree(flat: Pixels, pixel: int, ring: Integers) -> int:
     """How many of a pixel's neighbours are set."""
     count = 0
     for k in range(8):
@@ -74,7 +73,7 @@ def degree(flat: Image, pixel: int, ring: Pixels) -> int:
 
 
 @jit
-def onward(flat: Image, pixel: int, previous: int, ring: Pixels) -> int:
+def onward(flat: Pixels, pixel: int, previous: int, ring: Integers) -> int:
     """A set neighbour other than `previous`, or -1."""
     for k in range(8):
         if flat[pixel + ring[k]] and pixel + ring[k] != previous:
@@ -83,7 +82,7 @@ def onward(flat: Image, pixel: int, previous: int, ring: Pixels) -> int:
 
 
 @jit
-def _code(flat: Image, pixel: int, ring: Pixels) -> int:
+def _code(flat: Pixels, pixel: int, ring: Integers) -> int:
     code = 0
     for k in range(8):
         code |= flat[pixel + ring[k]] << k
@@ -91,7 +90,7 @@ def _code(flat: Image, pixel: int, ring: Pixels) -> int:
 
 
 @jit
-def _thin(flat: Image, pixels: Pixels, ring: Pixels, deletable: NDArray[np.bool_]) -> Pixels:
+def _thin(flat: Pixels, pixels: Integers, ring: Integers, deletable: NDArray[np.bool_]) -> Integers:
     doomed = np.empty(len(pixels), np.int64)
     side = idle = 0
     while idle < 2:
@@ -117,7 +116,7 @@ def _thin(flat: Image, pixels: Pixels, ring: Pixels, deletable: NDArray[np.bool_
 
 
 @jit
-def _walk(flat: Image, end: int, ring: Pixels, trail: Pixels) -> int:
+def _walk(flat: Pixels, end: int, ring: Integers, trail: Integers) -> int:
     """Follow a line from its free end until it forks, ends or fills `trail`. Returns the pixels passed."""
     previous, pixel, count = -1, end, 0
     while count < len(trail) and pixel >= 0 and degree(flat, pixel, ring) <= 2:
@@ -128,7 +127,7 @@ def _walk(flat: Image, end: int, ring: Pixels, trail: Pixels) -> int:
 
 
 @jit
-def _shave(flat: Image, pixels: Pixels, ring: Pixels) -> None:
+def _shave(flat: Pixels, pixels: Integers, ring: Integers) -> None:
     """Erase whiskers and specks."""
     trail = np.empty(WHISKER + 1, np.int64)
     doomed = []
@@ -142,7 +141,7 @@ def _shave(flat: Image, pixels: Pixels, ring: Pixels) -> None:
 
 
 @jit
-def _bridge(flat: Image, pixels: Pixels, ring: Pixels, width: int) -> Pixels:
+def _bridge(flat: Pixels, pixels: Integers, ring: Integers, width: int) -> Integers:
     """Join each free end to what lies just ahead of it. Returns the pixels drawn."""
     trail = np.empty(6, np.int64)
     drawn = []
@@ -162,7 +161,7 @@ def _bridge(flat: Image, pixels: Pixels, ring: Pixels, width: int) -> Pixels:
 
 
 @jit
-def _gap(flat: Image, end: int, ux: int, uy: int, ring: Pixels, width: int) -> tuple[int, int]:
+def _gap(flat: Pixels, end: int, ux: int, uy: int, ring: Integers, width: int) -> tuple[int, int]:
     """The step from a free end, heading along (ux, uy), to the best pixel to join; (0, 0) for none."""
     best, step, reach = 1.0, (0, 0), int(GAP_TO_END)
     for dy in range(-reach, reach + 1):

@@ -3,26 +3,17 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.graphs import BLACK, Floats, Indices, StrokeGraph
-from inkgraph.ingest.thinning import (
-    FILL_DIAMETER,
-    MARGIN,
-    Image,
-    Pixels,
-    degree,
-    fills,
-    onward,
-    ring_offsets,
-    skeleton,
-)
+from inkgraph.graphs import BLACK, Floats, Indices, Integers, StrokeGraph
+from inkgraph.ingest.thinning import FILL_DIAMETER, MARGIN, degree, fills, onward, ring_offsets, skeleton
 from inkgraph.jit import jit
+from inkgraph.sheet import Pixels
 
 DEVIATION = 1.15  # a stroke stays this close to the skeleton
 SPLIT_JUNCTION = 4  # thinning splits a crossing into forks up to this many pixels apart
 WIDEST = 8  # how far to each side a stroke's width is measured
 
 
-def vectorise(tones: Image, fill_diameter: int = FILL_DIAMETER) -> StrokeGraph:
+def vectorise(tones: Pixels, fill_diameter: int = FILL_DIAMETER) -> StrokeGraph:
     """Thin the ink and approximate the skeleton by straight strokes. Fills give their outlines."""
     filled = fills(tones, fill_diameter)
     image, pixels = skeleton(tones, filled)
@@ -35,11 +26,11 @@ def vectorise(tones: Image, fill_diameter: int = FILL_DIAMETER) -> StrokeGraph:
     return StrokeGraph(points, strokes, width, tone, solid)
 
 
-def _positions(pixels: Pixels, image: Image) -> Floats:
+def _positions(pixels: Integers, image: Pixels) -> Floats:
     return (np.column_stack(np.divmod(pixels, image.shape[1])[::-1]) - MARGIN + 0.5).astype(np.float32)
 
 
-def _joined(chains: Pixels, starts: Pixels, ends: Pixels, image: Image) -> tuple[Floats, Indices]:
+def _joined(chains: Integers, starts: Integers, ends: Integers, image: Pixels) -> tuple[Floats, Indices]:
     """Number the strokes' end points, making one point of each cluster of forks."""
     first, last = chains[starts[:-1]], chains[starts[1:] - 1]
     flat, ring = image.ravel(), ring_offsets(image)
@@ -54,7 +45,7 @@ def _joined(chains: Pixels, starts: Pixels, ends: Pixels, image: Image) -> tuple
 
 
 @jit
-def _clusters(xy: Floats, links: Pixels) -> Indices:
+def _clusters(xy: Floats, links: Integers) -> Indices:
     """Join linked points, but never into a cluster wider than a crossing. Ladders of forks stay apart."""
     leader, taken = np.arange(len(xy)).astype(np.int32), np.zeros(len(links), np.bool_)
     for k in range(len(links)):
@@ -70,7 +61,7 @@ def _clusters(xy: Floats, links: Pixels) -> Indices:
 
 
 @jit
-def _sharpened(points: Floats, pieces: Indices, xy: Floats, ends: Pixels) -> Floats:
+def _sharpened(points: Floats, pieces: Indices, xy: Floats, ends: Integers) -> Floats:
     """Move each point to where the lines fitted to its pieces meet. Thinning cuts corners."""
     sums = np.zeros((len(points), 5))  # normal equations of the shift: xx, xy, yy, x, y
     for piece in range(len(pieces)):
@@ -128,7 +119,7 @@ def components(count: int, edges: Indices) -> Indices:
 
 
 @jit
-def trace_chains(flat: Image, pixels: Pixels, ring: Pixels) -> tuple[Pixels, Pixels]:
+def trace_chains(flat: Pixels, pixels: Integers, ring: Integers) -> tuple[Integers, Integers]:
     """The runs of pixels between ends and forks, then the plain loops, end to end with their starts."""
     passed, stop = 2, 3
     for pixel in pixels:
@@ -154,7 +145,7 @@ def trace_chains(flat: Image, pixels: Pixels, ring: Pixels) -> tuple[Pixels, Pix
 
 
 @jit
-def _polygons(xy: Floats, starts: Pixels) -> Pixels:
+def _polygons(xy: Floats, starts: Integers) -> Integers:
     """Split each chain at its farthest pixel until the pieces are straight, then rejoin what can be.
 
     Returns the first and last row in `xy` of each piece.
@@ -191,7 +182,7 @@ def _farthest(xy: Floats, first: int, last: int) -> tuple[int, float]:
 
 
 @jit
-def _measure(segments: Floats, tones: Image, filled: Image) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+def _measure(segments: Floats, tones: Pixels, filled: Pixels) -> tuple[Floats, Floats, NDArray[np.bool_]]:
     """Each stroke's width, tone and whether it borders a fill, from five cuts across it."""
     width, tone = np.empty(len(segments), np.float32), np.empty(len(segments), np.float32)
     solid = np.empty(len(segments), np.bool_)

@@ -7,10 +7,11 @@ from inkgraph.cypher import library
 from inkgraph.errors import UsageError
 from inkgraph.exports import counts
 from inkgraph.exports.explanations import write_explanations
-from inkgraph.exports.pictures import Pixels, write_pictures
+from inkgraph.exports.pictures import write_pictures
 from inkgraph.exports.takeoff import Takeoff, as_count
 from inkgraph.jobs.examples import named, picture
 from inkgraph.jobs.store import Store
+from inkgraph.sheet import Pixels
 from inkgraph.types.hits import Count, Explained, Hit, Results
 from inkgraph.types.library import Review
 from inkgraph.types.requests import Examples

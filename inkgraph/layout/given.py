@@ -6,8 +6,8 @@ import numpy as np
 
 from inkgraph.filenames import PathLike
 from inkgraph.layout.graph import Layout
-from inkgraph.layout.segment import Image, describe, segment
-from inkgraph.sheet import Sheet
+from inkgraph.layout.segment import describe, segment
+from inkgraph.sheet import Pixels, Sheet
 
 
 def read_regions(file: PathLike | None, document: Path, number: int, sheet: Sheet) -> bytes | None:
@@ -24,7 +24,7 @@ def read_regions(file: PathLike | None, document: Path, number: int, sheet: Shee
     return np.array(rows).clip(0, 1).astype("<f4").tobytes()
 
 
-def page_layout(tones: Image, regions: bytes | None) -> Layout:
+def page_layout(tones: Pixels, regions: bytes | None) -> Layout:
     """The layout of a page with these packed regions. If there are none, it is segmented."""
     if not regions:
         return segment(tones)

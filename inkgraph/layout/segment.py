@@ -10,8 +10,8 @@ from cv2.typing import MatLike
 from numpy.typing import ArrayLike, NDArray
 
 from inkgraph.layout.graph import MAX_REGIONS, TEXTURE_SIZE, Layout, layout_of
+from inkgraph.sheet import Pixels
 
-Image = NDArray[np.uint8]
 Boxes = NDArray[np.int32]
 
 SIDE = 1000
@@ -28,7 +28,7 @@ THINNEST, SMALLEST = 4, 150  # a region's shorter side, and its area
 TEXTURE_GRID = (16, TEXTURE_SIZE // 16)
 
 
-def segment(tones: Image) -> Layout:
+def segment(tones: Pixels) -> Layout:
     """The layout of a page, after its scan's black borders and skew are removed."""
     page = _straightened(_without_borders(_reduced(tones)))
     rules, ruled = _rules(page)
@@ -42,7 +42,7 @@ def segment(tones: Image) -> Layout:
     return _described(page, np.vstack([boxes, rules]), np.concatenate([text, np.zeros(len(rules))]))
 
 
-def describe(tones: Image, boxes: ArrayLike, text: ArrayLike) -> Layout:
+def describe(tones: Pixels, boxes: ArrayLike, text: ArrayLike) -> Layout:
     """The layout of a page whose regions are given, as fractions of the page."""
     page = _reduced(tones)
     size = np.array(page.shape[::-1])
@@ -51,7 +51,7 @@ def describe(tones: Image, boxes: ArrayLike, text: ArrayLike) -> Layout:
     return _described(page, np.hstack([low, corners[:, 1].clip(low + 1, size)]), np.asarray(text))
 
 
-def _described(page: Image, boxes: Boxes, text: NDArray[np.floating]) -> Layout:
+def _described(page: Pixels, boxes: Boxes, text: NDArray[np.floating]) -> Layout:
     largest = np.argsort((boxes[:, :2] - boxes[:, 2:]).sum(axis=1), kind="stable")[:MAX_REGIONS]
     kept = largest[np.lexsort(boxes[largest, :2].T)]
     textures = np.reshape(
@@ -60,7 +60,7 @@ def _described(page: Image, boxes: Boxes, text: NDArray[np.floating]) -> Layout:
     return layout_of(boxes[kept] / np.tile(page.shape[::-1], 2), text[kept], textures)
 
 
-def _texture(region: Image) -> NDArray[np.floating]:
+def _texture(region: Pixels) -> NDArray[np.floating]:
     """Where a region is darker than the rest of its row. All lines of text are alike from top to bottom."""
     cells = cv2.resize(region.astype(np.float32), TEXTURE_GRID, interpolation=cv2.INTER_AREA)
     contrast = (cells - cells.mean(axis=1, keepdims=True)).ravel()
@@ -68,7 +68,7 @@ def _texture(region: Image) -> NDArray[np.floating]:
     return contrast / strength if strength > 1 else np.zeros_like(contrast)
 
 
-def _reduced(tones: Image) -> Image:
+def _reduced(tones: Pixels) -> Pixels:
     """The share of each pixel that is ink, 0 to 255."""
     zoom = SIDE / tones.size**0.5
     size = [max(1, round(side * zoom)) for side in tones.shape[::-1]]
@@ -76,7 +76,7 @@ def _reduced(tones: Image) -> Image:
     return np.asarray(cv2.resize(ink, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def _without_borders(page: Image) -> Image:
+def _without_borders(page: Pixels) -> Pixels:
     solid = cv2.morphologyEx((page > 200).astype(np.uint8), cv2.MORPH_OPEN, _bar(7, 7))
     count, labels = cv2.connectedComponents(solid)
     is_border = np.zeros(count, np.uint8)
@@ -85,7 +85,7 @@ def _without_borders(page: Image) -> Image:
     return page * (cv2.dilate(is_border.take(labels.astype(np.intp)), _bar(9, 9)) == 0)
 
 
-def _straightened(page: Image) -> Image:
+def _straightened(page: Pixels) -> Pixels:
     """Turned by the angle at which its rows of ink are sharpest."""
     y, x = np.nonzero(page > INKED)
     if not len(x):
@@ -98,7 +98,7 @@ def _straightened(page: Image) -> Image:
     return np.asarray(cv2.warpAffine(page, turn, (width, height)), np.uint8)
 
 
-def _rules(page: Image) -> tuple[Boxes, Image]:
+def _rules(page: Pixels) -> tuple[Boxes, Pixels]:
     """The long thin lines, across and down, and the pixels that they cover."""
     ink = (page > 1.5 * INKED).astype(np.uint8)
     thick = cv2.morphologyEx(ink, cv2.MORPH_OPEN, _bar(THICKEST_RULE + 2, THICKEST_RULE + 2))
@@ -113,7 +113,7 @@ def _rules(page: Image) -> tuple[Boxes, Image]:
     return np.vstack([_pieces(mask, mask) for mask in masks]), masks[0] | masks[1]
 
 
-def _marks(ink: NDArray[np.bool_]) -> tuple[Image, NDArray[np.float32]]:
+def _marks(ink: NDArray[np.bool_]) -> tuple[Pixels, NDArray[np.float32]]:
     """The ink without its specks, and how much each pixel's mark is like a letter."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(ink.astype(np.uint8))
     kept = stats[:, cv2.CC_STAT_AREA] >= SPECK
@@ -123,7 +123,7 @@ def _marks(ink: NDArray[np.bool_]) -> tuple[Image, NDArray[np.float32]]:
     return kept.astype(np.uint8)[mark], letter.astype(np.float32)[mark]
 
 
-def _pieces(smeared: MatLike, ink: Image) -> Boxes:
+def _pieces(smeared: MatLike, ink: Pixels) -> Boxes:
     """The box of the ink in each connected piece of a smeared picture."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(smeared)
     boxes = []
@@ -134,5 +134,5 @@ def _pieces(smeared: MatLike, ink: Image) -> Boxes:
     return np.array(boxes, np.int32).reshape(-1, 4)
 
 
-def _bar(width: int, height: int) -> Image:
+def _bar(width: int, height: int) -> Pixels:
     return np.ones((height, width), np.uint8)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgraph.revisions.landmarks import Landmarks, paired, placed
+from inkgraph.sheet import Pixels
 
-Image = NDArray[np.uint8]
 Matrix = NDArray[Any]
 
 COMMONEST = 16  # a shingle that a page has more often than this pairs nothing
@@ -54,7 +54,7 @@ def scale_of(matrix: Matrix) -> float:
     return float(np.sqrt(abs(np.linalg.det(matrix[:2, :2]))))
 
 
-def warp(ink: Image, matrix: Matrix, shape: tuple[int, ...]) -> Image:
+def warp(ink: Pixels, matrix: Matrix, shape: tuple[int, ...]) -> Pixels:
     """Ink, 0 or 255, carried onto a page of this shape. Lines that shrink are kept whole."""
     if (side := int(1 / scale_of(matrix)) | 1) > 1:
         ink = np.asarray(cv2.dilate(ink, np.ones((side, side), np.uint8)))

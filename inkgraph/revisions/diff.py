@@ -2,12 +2,12 @@
 
 import cv2
 import numpy as np
-from PIL import Image as Pictures
+from PIL import Image
 
 from inkgraph.graphs import LINE_WIDTH, Ink
-from inkgraph.revisions.alignment import Alignment, Image, Matrix, scale_of, warp
+from inkgraph.revisions.alignment import Alignment, Matrix, scale_of, warp
 from inkgraph.revisions.fingerprint import inked
-from inkgraph.sheet import Box, Placement
+from inkgraph.sheet import Box, Pixels, Placement
 from inkgraph.types.similarity import Change, Diff
 
 SLACK = 0.7 * LINE_WIDTH  # how far ink may lie from its counterpart, if the pages align perfectly
@@ -47,7 +47,7 @@ def pose(matrix: Matrix, first: Placement, second: Placement) -> tuple[float, fl
     return round(float(angle), 2) % 360, scale_of(matrix) * units
 
 
-def _uncovered(ink: Image, other: Image, slack: float) -> Image:
+def _uncovered(ink: Pixels, other: Pixels, slack: float) -> Pixels:
     """The ink that has none of the other's within `slack`, without the dust."""
     side = 2 * round(slack) + 1
     bare = cv2.subtract(ink, cv2.dilate(other, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))))
@@ -57,7 +57,7 @@ def _uncovered(ink: Image, other: Image, slack: float) -> Image:
     return kept[np.asarray(labels, np.int32)]
 
 
-def _boxes(changed: Image) -> list[Box]:
+def _boxes(changed: Pixels) -> list[Box]:
     y, x = np.nonzero(changed)
     cells = np.zeros([side // CELL + 1 for side in changed.shape], np.uint8)
     cells[y // CELL, x // CELL] = 1
@@ -75,8 +75,8 @@ def _moved(box: Box, matrix: Matrix) -> Box:
 
 
 def _picture(
-    new: Image, added: Image, removed: Image, forward: Matrix, boxes: list[tuple[str, Box]]
-) -> Pictures.Image:
+    new: Pixels, added: Pixels, removed: Pixels, forward: Matrix, boxes: list[tuple[str, Box]]
+) -> Image.Image:
     """The paper is extended where ink was removed from beyond the later page's edge."""
     extent = np.array([(0, 0, *new.shape[::-1]), *(box for _, box in boxes)])
     low, high = np.floor(extent[:, :2].min(axis=0)), extent[:, 2:].max(axis=0)
@@ -89,6 +89,6 @@ def _picture(
         for box in (box for changed, box in boxes if changed == kind):
             x0, y0, x1, y1 = map(round, _moved(box, onto))
             cv2.rectangle(canvas, (x0 - MARGIN, y0 - MARGIN), (x1 + MARGIN, y1 + MARGIN), colour, 2)
-    picture = Pictures.fromarray(canvas)
+    picture = Image.fromarray(canvas)
     picture.putpalette([channel for colour in COLOURS.values() for channel in colour])
     return picture

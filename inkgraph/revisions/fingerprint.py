@@ -9,9 +9,9 @@ import numpy as np
 from inkgraph.graphs import BLACK, Ink
 from inkgraph.ingest.tracing import trace
 from inkgraph.packing import pack_ink, unpack_ink
-from inkgraph.revisions.alignment import Alignment, Image, Matrix, refined, rough_pose, warp
+from inkgraph.revisions.alignment import Alignment, Matrix, refined, rough_pose, warp
 from inkgraph.revisions.landmarks import Landmarks, landmarks_of, paired, placed
-from inkgraph.sheet import Placement
+from inkgraph.sheet import Pixels, Placement
 
 BANDS = 64
 """For each view and kind of shingle. A band is one MinHash value, as a rescan may keep only a twentieth."""
@@ -36,7 +36,7 @@ class Fingerprint:
     zoom: float  # thumbnail pixels per working pixel
 
 
-def fingerprint(tones: Image) -> Fingerprint:
+def fingerprint(tones: Pixels) -> Fingerprint:
     coverage, zoom = _resized(inked(tones), min(tones.size, THUMBNAIL_AREA))
     thumbnail = (coverage > 100 * zoom).astype(np.uint8)
     small, shrink = _resized(inked(thumbnail), BLURRED_AREA)
@@ -74,17 +74,17 @@ def compare(first: Fingerprint, second: Fingerprint) -> tuple[float, Alignment] 
     return score, Alignment(out_of @ best.matrix @ into, best.error / second.zoom)
 
 
-def inked(tones: Image) -> Image:
+def inked(tones: Pixels) -> Pixels:
     """255 wherever there is ink."""
     return np.asarray(cv2.threshold(tones, 0, 255, cv2.THRESH_BINARY)[1])
 
 
-def _resized(ink: Image, area: float) -> tuple[Image, float]:
+def _resized(ink: Pixels, area: float) -> tuple[Pixels, float]:
     zoom = max((area / ink.size) ** 0.5, 1 / min(ink.shape))
     return np.asarray(cv2.resize(ink, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)), zoom
 
 
-def _landmarks(tones: Image, zoom: float) -> Landmarks:
+def _landmarks(tones: Pixels, zoom: float) -> Landmarks:
     marks = landmarks_of(trace(Ink(tones, Placement())).paths)
     marks["at"] *= zoom
     marks["radius"] *= zoom
@@ -96,7 +96,7 @@ def _common(first: Fingerprint, second: Fingerprint, matrix: Matrix) -> float:
     return float(np.sqrt(_covered(theirs, ours, matrix) * _covered(ours, theirs, np.linalg.inv(matrix))))
 
 
-def _covered(page: Image, other: Image, matrix: Matrix) -> float:
+def _covered(page: Pixels, other: Pixels, matrix: Matrix) -> float:
     """The share of a page's ink that lies on the other's, beyond the share that would if it were misplaced.
 
     Any two pages of dense text cover much of each other, and any two sheets of a set have the same frame.

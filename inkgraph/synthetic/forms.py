@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Pixels = NDArray[np.uint8]
+from inkgraph.sheet import Pixels
 
 WIDTH, HEIGHT, MARGIN = 1275, 1650, 110  # letter paper at 150 dpi
 

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from inkgraph.exports.pictures import Pixels
 from inkgraph.graphs import BLACK
+from inkgraph.sheet import Pixels
 
 TILE = 512
 DARKEST = 235  # of 255: ink is not quite black, so that marks stand out

@@ -11,9 +11,9 @@ from cachetools import LRUCache, cached
 from fastapi import Depends, HTTPException, Request
 
 from inkgraph import Archive, DatabaseError, InkgraphError
-from inkgraph.exports.pictures import Pixels
 from inkgraph.filenames import PathLike
 from inkgraph.graphs import Ink
+from inkgraph.sheet import Pixels
 from inkgraph.synthetic import SYMBOLS, example
 from inkgraph.types.documents import Document
 from inkgraph.web.tiles import Pyramid, thumbnail

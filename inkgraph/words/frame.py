@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgraph.graphs import Floats
-from inkgraph.ingest.thinning import Image
+from inkgraph.sheet import Pixels
 
 HEIGHT = 8.0  # the standard deviation of the ink's y, in framed pixels
 ASPECT = 6.0  # a word this much wider than high keeps its shape; any other is brought halfway there
@@ -30,7 +30,7 @@ class Frame:
     origin: NDArray[np.float64]  # (2,) the centre in the word's own pixels
 
     @property
-    def ink(self) -> Image:
+    def ink(self) -> Pixels:
         return (self.tones >= min(INKED, self.tones.max())).astype(np.uint8)
 
     def unframed(self, points: Floats) -> NDArray[np.float64]:
@@ -38,7 +38,7 @@ class Frame:
         return (points - self.centre) @ np.linalg.inv(self.matrix).T + self.origin
 
 
-def frame(tones: Image) -> Frame:
+def frame(tones: Pixels) -> Frame:
     """Frame a word, which must not be blank."""
     y, x = np.nonzero(tones)
     weights = tones[y, x] / tones.sum()
@@ -57,7 +57,7 @@ def frame(tones: Image) -> Frame:
     return Frame(np.asarray(framed, np.float32), centre, spread, aspect, matrix, origin)
 
 
-def _softened(tones: Image, shrinking: NDArray[np.float64]) -> Floats:
+def _softened(tones: Pixels, shrinking: NDArray[np.float64]) -> Floats:
     """Blur what is about to shrink, or thin strokes would fall between the samples."""
     across, down = 0.4 * np.sqrt((shrinking**2 - 1).clip(0.01))
     blurred = cv2.GaussianBlur(tones.astype(np.float32), (0, 0), across, None, down, cv2.BORDER_CONSTANT)

@@ -10,9 +10,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.graphs import Floats, Indices, WordGraph
-from inkgraph.ingest.thinning import MARGIN, Image, Pixels, ring_offsets, skeleton
+from inkgraph.graphs import Floats, Indices, Integers, WordGraph
+from inkgraph.ingest.thinning import MARGIN, ring_offsets, skeleton
 from inkgraph.ingest.vectorise import components, trace_chains
+from inkgraph.sheet import Pixels
 
 if TYPE_CHECKING:
     import networkx
@@ -28,7 +29,7 @@ CELL = 8  # the side of a grid's cell, and the longest side of any other segment
 class Shape:
     """A word's ink, which must not be blank, and what its graphs share."""
 
-    def __init__(self, ink: Image) -> None:
+    def __init__(self, ink: Pixels) -> None:
         self._ink = ink
         self._y, self._x = np.nonzero(ink)
         self._skeleton, self._pixels = skeleton(ink, np.zeros_like(ink))
@@ -102,7 +103,7 @@ class Shape:
         thinned = marks[self._skeleton[MARGIN:-MARGIN, MARGIN:-MARGIN] > 0]
         return (centres[np.setdiff1d(np.arange(1, count), thinned)] + 0.5).astype(np.float32)
 
-    def _segments(self, segment: Pixels) -> WordGraph:
+    def _segments(self, segment: Integers) -> WordGraph:
         """The centre of each segment's ink, joined where the skeleton runs from one to another."""
         segments = np.full(self._skeleton.shape, -1)
         segments[self._y + MARGIN, self._x + MARGIN] = segment
@@ -128,7 +129,7 @@ def to_networkx(
     return graph
 
 
-def _centres(group: NDArray[np.integer], x: Pixels, y: Pixels) -> Floats:
+def _centres(group: NDArray[np.integer], x: Integers, y: Integers) -> Floats:
     sums = np.column_stack([np.bincount(group, x), np.bincount(group, y)])
     return (sums / np.bincount(group)[:, None] + 0.5).astype(np.float32)
 
@@ -139,7 +140,7 @@ def _simple(pairs: NDArray[np.integer]) -> Indices:
     return np.column_stack([codes >> 32, codes & 0xFFFFFFFF]).astype(np.int32)
 
 
-def _runs(places: Pixels) -> tuple[Pixels, Pixels, Pixels]:
+def _runs(places: Integers) -> tuple[Integers, Integers, Integers]:
     """For each place, the run of consecutive ones that it is in, its offset there and the run's length."""
     taken = np.bincount(places) > 0
     starts, stops = np.flatnonzero(np.diff(taken, prepend=False, append=False)).reshape(-1, 2).T
@@ -147,16 +148,16 @@ def _runs(places: Pixels) -> tuple[Pixels, Pixels, Pixels]:
     return run, places - starts[run], (stops - starts)[run]
 
 
-def _numbered(keys: Pixels) -> Pixels:
+def _numbered(keys: Integers) -> Integers:
     return np.cumsum(np.bincount(keys) > 0)[keys] - 1
 
 
-def _equal_parts(places: Pixels) -> Pixels:
+def _equal_parts(places: Integers) -> Integers:
     run, offset, length = _runs(places)
     part = offset * -(-length // CELL) // length
     return _numbered(run * (part.max() + 1) + part)
 
 
-def _halves(segment: Pixels, places: Pixels) -> Pixels:
+def _halves(segment: Integers, places: Integers) -> Integers:
     run, offset, length = _runs(segment * (places.max() + 2) + places)
     return _numbered(2 * run + ((length > CELL) & (2 * offset >= length)))

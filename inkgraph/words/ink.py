@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from inkgraph.errors import InputError
 from inkgraph.graphs import BLACK, Ink
 from inkgraph.ingest.ink import darkness
-from inkgraph.ingest.thinning import Image
-from inkgraph.sheet import Box, Sheet
+from inkgraph.sheet import Box, Pixels, Sheet
 
 PEN = 3.5  # the width of a thin stroke in working pixels, which every length here is in
 ZOOM_RANGE = (0.05, 3.0)
@@ -32,7 +31,7 @@ NEIGHBOURS = (0.02, 0.35)  # the share of a careless crop's ink that belongs to 
 class Cutting:
     """The tones of one word, and where their top left corner lies on the page."""
 
-    tones: Image
+    tones: Pixels
     x: int
     y: int
     doubt: float = 0.0  # 0 for a word that is sure to be whole and single, and up to 1
@@ -57,7 +56,7 @@ def handwriting(sheet: Sheet) -> Ink:
     return Ink(_tones(np.asarray(flat, np.uint8), dark.contrast), sheet.placement.resized(*factors.tolist()))
 
 
-def _tones(flat: Image, contrast: float) -> Image:
+def _tones(flat: Pixels, contrast: float) -> Pixels:
     fine, coarse = (cv2.GaussianBlur(flat.astype(np.float32), (0, 0), sigma) for sigma in (FINE, COARSE))
     ridges = fine - SURROUND * coarse
     nearby = np.maximum(cv2.dilate(flat, np.ones((NEARBY, NEARBY), np.uint8)), np.float32(FADED * contrast))
@@ -72,7 +71,7 @@ def _tones(flat: Image, contrast: float) -> Image:
     return tones * firm[np.asarray(marks, np.int32)]
 
 
-def cut(tones: Image, polygon: NDArray[np.floating], name: str = "") -> Cutting | None:
+def cut(tones: Pixels, polygon: NDArray[np.floating], name: str = "") -> Cutting | None:
     """The word inside a polygon of working pixels, or None if there is no ink to speak of."""
     limits = tones.shape[::-1]
     x0, y0 = np.clip(np.floor(polygon.min(axis=0)), 0, limits).astype(int)
@@ -84,14 +83,14 @@ def cut(tones: Image, polygon: NDArray[np.floating], name: str = "") -> Cutting 
     return trimmed(_without_intruders(tones[y0:y1, x0:x1] * inside, inside), x0, y0, name=name)
 
 
-def whole(tones: Image, source: str) -> Cutting | None:
+def whole(tones: Pixels, source: str) -> Cutting | None:
     """The word that fills a picture."""
     if np.count_nonzero(tones) > MOST_INK:
         raise InputError(source, "it has too much ink to be one word")
     return trimmed(_without_intruders(tones, np.ones_like(tones)), 0, 0)
 
 
-def without_neighbours(tones: Image) -> Image | None:
+def without_neighbours(tones: Pixels) -> Pixels | None:
     """A picture of a word without the marks that its sides cut through, if those may be other words."""
     marks = cv2.connectedComponents(tones)[1]
     rest = tones * ~np.isin(marks, marks[:, [0, -1]])
@@ -99,7 +98,7 @@ def without_neighbours(tones: Image) -> Image | None:
     return rest if NEIGHBOURS[0] < share < NEIGHBOURS[1] else None
 
 
-def trimmed(tones: Image, x: int, y: int, doubt: float = 0.0, name: str = "") -> Cutting | None:
+def trimmed(tones: Pixels, x: int, y: int, doubt: float = 0.0, name: str = "") -> Cutting | None:
     """Tones without their blank margins, or None if there is no ink to speak of."""
     if np.count_nonzero(tones) < LEAST_INK:
         return None
@@ -107,7 +106,7 @@ def trimmed(tones: Image, x: int, y: int, doubt: float = 0.0, name: str = "") ->
     return Cutting(tones[top : top + height, left : left + width], int(x + left), int(y + top), doubt, name)
 
 
-def _without_intruders(tones: Image, inside: Image) -> Image:
+def _without_intruders(tones: Pixels, inside: Pixels) -> Pixels:
     """Drop what reaches in from the lines above and below: marks on the edge that miss the word's middle."""
     if not tones.any():
         return tones

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.graphs import Floats, Indices
-from inkgraph.ingest.thinning import Image, Pixels
+from inkgraph.graphs import Floats, Indices, Integers
+from inkgraph.sheet import Pixels
 from inkgraph.words.ink import PEN
 
 Reals = NDArray[np.float64]
@@ -34,8 +34,8 @@ SPARSE = 0.2  # of the usual density: the least that makes a ridge
 class Writing:
     """The pixels of a page's writing, in order of line."""
 
-    x: Pixels
-    y: Pixels
+    x: Integers
+    y: Integers
     along: Reals  # position on the levelled page
     down: Reals  # distance below the middle of its line
     line: Indices
@@ -43,7 +43,7 @@ class Writing:
     letter: float
 
 
-def find_lines(tones: Image) -> Writing | None:
+def find_lines(tones: Pixels) -> Writing | None:
     """The writing on a page, or None if there is none."""
     y, x = np.nonzero(tones)
     if not len(x):
@@ -68,7 +68,7 @@ def find_lines(tones: Image) -> Writing | None:
     return Writing(x[kept], y[kept], along[kept], offset[order], line[order], marks[order], letter)
 
 
-def _marks(x: Pixels, y: Pixels, shape: tuple[int, ...]) -> tuple[Indices, Indices, NDArray[np.bool_]]:
+def _marks(x: Integers, y: Integers, shape: tuple[int, ...]) -> tuple[Indices, Indices, NDArray[np.bool_]]:
     """For each pixel its connected piece, from 1, that one's width and height, and if it reaches the edge."""
     ink = np.zeros(shape, np.uint8)
     ink[y, x] = 1
@@ -79,7 +79,7 @@ def _marks(x: Pixels, y: Pixels, shape: tuple[int, ...]) -> tuple[Indices, Indic
     return marks, sizes[marks], at_edge[marks]
 
 
-def _letter_height(rows: Pixels, marks: Indices) -> float:
+def _letter_height(rows: Integers, marks: Indices) -> float:
     """The typical height of the marks. In a joined hand they are whole words, so only their core counts."""
     rows, areas = rows[np.lexsort((rows, marks))], np.bincount(marks)[1:]
     starts = np.cumsum(areas) - areas
@@ -92,12 +92,12 @@ def _letter_height(rows: Pixels, marks: Indices) -> float:
     return float(np.clip(min(whole, JOINED * core), *LETTER_RANGE))
 
 
-def _levelled(x: Pixels, y: Pixels, angle: float) -> tuple[Reals, Reals]:
+def _levelled(x: Integers, y: Integers, angle: float) -> tuple[Reals, Reals]:
     along, down = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
     return along - along.min(), down - down.min()
 
 
-def _skew(x: Pixels, y: Pixels) -> float:
+def _skew(x: Integers, y: Integers) -> float:
     """The angle at which the rows of ink are most uneven."""
     if not len(x):
         return 0.0
@@ -108,7 +108,7 @@ def _skew(x: Pixels, y: Pixels) -> float:
     return float(SKEWS[np.argmax([counts @ counts for counts in rows])])
 
 
-def _rules(level: Image, letter: float) -> NDArray[np.bool_]:
+def _rules(level: Pixels, letter: float) -> NDArray[np.bool_]:
     """Where a levelled page has ruled lines or the edges of the paper."""
     length, width = round(RULE * letter) | 1, round(2 * letter) | 1
     # A row of letters is nearly a rule, so one that runs across has to be unbroken.
@@ -119,7 +119,7 @@ def _rules(level: Image, letter: float) -> NDArray[np.bool_]:
     return _widened(across, (5, length + 4)) | _widened(down, (length + 4, 5))
 
 
-def _coverage(level: Image, waver: tuple[int, int], window: tuple[int, int]) -> Floats:
+def _coverage(level: Pixels, waver: tuple[int, int], window: tuple[int, int]) -> Floats:
     """The share of a window around each pixel that has ink within `waver`. Sizes are rows and columns."""
     near = _widened(level > 0, waver).astype(np.float32)
     return np.asarray(cv2.blur(near, window[::-1], borderType=cv2.BORDER_CONSTANT), np.float32)

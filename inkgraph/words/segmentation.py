@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.graphs import BLACK
-from inkgraph.ingest.thinning import Image, Pixels
+from inkgraph.graphs import BLACK, Integers
+from inkgraph.sheet import Pixels
 from inkgraph.words.ink import PEN, Cutting, trimmed
 from inkgraph.words.lines import Reals, Writing, find_lines
 
@@ -33,12 +33,12 @@ OVERLAPPING = 0.01  # the least doubt about a reading other than the likeliest
 
 @dataclass(frozen=True)
 class _Line:
-    pixels: Pixels  # rows of the `Writing`, in order of piece
-    starts: Pixels  # (p + 1,) where each piece begins in `pixels`
+    pixels: Integers  # rows of the `Writing`, in order of piece
+    starts: Integers  # (p + 1,) where each piece begins in `pixels`
     gaps: Reals  # (p + 1,) the width of the gap before each piece and after the last
 
 
-def segment(tones: Image) -> list[Cutting]:
+def segment(tones: Pixels) -> list[Cutting]:
     """The words of a page, line by line. Those without doubt share no ink."""
     writing = find_lines(tones)
     if writing is None or not len(writing.line):
@@ -66,7 +66,7 @@ def _slant(writing: Writing) -> float:
     return float(SLANTS[np.argmax([counts @ counts for counts in columns])])
 
 
-def _pieces(rows: Pixels, upright: Reals, weight: Reals, writing: Writing) -> _Line:
+def _pieces(rows: Integers, upright: Reals, weight: Reals, writing: Writing) -> _Line:
     """Cut a line wherever its columns hold less than one stroke. A hairline makes a gap count for less."""
     columns = (upright - upright.min()).astype(np.int64)
     openness = (1 - np.bincount(columns, weight) / PEN).clip(0)
@@ -83,7 +83,7 @@ def _pieces(rows: Pixels, upright: Reals, weight: Reals, writing: Writing) -> _L
     return _Line(rows[order], starts, np.array([np.inf, *widths, np.inf]))
 
 
-def _with_their_marks(piece: Pixels, mark: Pixels, in_body: NDArray[np.bool_]) -> Pixels:
+def _with_their_marks(piece: Integers, mark: Integers, in_body: NDArray[np.bool_]) -> Integers:
     """An ascender may lean over a gap, so no pixel goes beyond the pieces that its mark's body is in."""
     lowest, highest = np.full(mark.max() + 1, piece.max() + 1), np.zeros(mark.max() + 1, np.int64)
     np.minimum.at(lowest, mark[in_body], piece[in_body])
@@ -121,7 +121,7 @@ def _readings(gaps: Reals) -> Iterator[tuple[int, int, float]]:
                 break
 
 
-def _cutting(tones: Image, writing: Writing, rows: Pixels, doubt: float) -> Cutting | None:
+def _cutting(tones: Pixels, writing: Writing, rows: Integers, doubt: float) -> Cutting | None:
     if not len(rows):
         return None
     x, y = writing.x[rows], writing.y[rows]
