@@ -78,7 +78,7 @@ def write_large_pdf(path):
         "2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
         "3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 3370 2384]/Contents 4 0 R>>endobj\n"
         f"4 0 obj<</Length {len(content)}>>stream\n{content}\nendstream endobj\n"
-        "trailer<</Root 1 0 R>>\n%%EOF\n"
+        "trailer<</Root 1 0 R>>\nstartxref\n0\n%%EOF\n"
     )
 
 
