@@ -9,7 +9,7 @@ from isal import isal_zlib
 from numpy.typing import NDArray
 
 from inkgraph.graphs import Floats, Tracing
-from inkgraph.grid import Grid, grid_of
+from inkgraph.tiles import Tiles, tiles_of
 
 HEADER = struct.Struct("<III")  # strokes, then rows and bytes per row of the bitmap
 
@@ -22,11 +22,11 @@ class PackedPage(NamedTuple):
 
     strokes: Floats  # (m, COLUMNS): ends, its line's ends, attributes, its component and that one's diagonal
     bits: NDArray[np.uint8]  # the ink, eight pixels a byte, the leftmost in the lowest bit
-    grid: Grid
+    tiles: Tiles
 
     @property
     def nbytes(self) -> int:
-        return self.strokes.nbytes + self.bits.nbytes + self.grid.starts.nbytes + self.grid.members.nbytes
+        return self.strokes.nbytes + self.bits.nbytes + self.tiles.pieces.nbytes
 
 
 def pack_ink(tones: NDArray[np.uint8]) -> bytes:
@@ -56,7 +56,7 @@ def stroke_table(tracing: Tracing) -> Floats:
 def packed_page(tracing: Tracing) -> PackedPage:
     """A tracing as verification reads it."""
     bits = np.packbits(tracing.ink.tones, axis=1, bitorder="little")
-    return PackedPage(stroke_table(tracing), bits, grid_of(tracing.graph.segments))
+    return PackedPage(stroke_table(tracing), bits, tiles_of(tracing.graph.segments))
 
 
 def pack_page(page: PackedPage) -> bytes:
@@ -71,4 +71,4 @@ def unpack_page(data: bytes) -> PackedPage:
     count, rows, row_bytes = HEADER.unpack_from(raw)
     strokes = np.frombuffer(raw, "<f4", count * COLUMNS, HEADER.size).reshape(COLUMNS, count).T.copy()
     bits = np.frombuffer(raw, np.uint8, offset=HEADER.size + strokes.nbytes).reshape(rows, row_bytes)
-    return PackedPage(strokes, bits.copy(), grid_of(strokes[:, :4]))
+    return PackedPage(strokes, bits.copy(), tiles_of(strokes[:, :4]))

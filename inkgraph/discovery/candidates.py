@@ -16,7 +16,7 @@ from inkgraph.discovery.shapes import SIZES
 from inkgraph.errors import InputError
 from inkgraph.graphs import Floats
 from inkgraph.ingest.examples import example_of
-from inkgraph.matching.alignment import scale_of
+from inkgraph.matching.affine import scale_of
 from inkgraph.matching.legend import TEXT_IS_LABEL
 from inkgraph.matching.pages import PageCache
 from inkgraph.matching.pattern import Pattern, pattern_of

@@ -2,6 +2,7 @@
 
 from inkgraph.errors import InkgraphError
 from inkgraph.graphs import LINE_WIDTH, Extraction, Ink
+from inkgraph.grid import grid_of
 from inkgraph.ingest.dual import dual_graph
 from inkgraph.ingest.hierarchy import hierarchy
 from inkgraph.ingest.ink import binarise, darkness
@@ -33,16 +34,15 @@ def rebuild(ink: Ink, units: str, texts: tuple[Text, ...]) -> Extraction:
     graph = tracing.graph
     if len(graph.strokes) > MAX_STROKES:
         raise InkgraphError(f"the page has {len(graph.strokes):,} strokes, and the limit is {MAX_STROKES:,}")
-    page = packed_page(tracing)
     return Extraction(
         size=(ink.tones.shape[1], ink.tones.shape[0]),
         placement=ink.placement,
         units=units,
         texts=texts,
         ink=pack_ink(ink.tones),
-        packed=pack_page(page),
+        packed=pack_page(packed_page(tracing)),
         graph=graph,
         dual=dual_graph(graph),
         hierarchy=hierarchy(graph),
-        postings=postings_of(tracing.paths, graph.segments, page.grid),
+        postings=postings_of(tracing.paths, graph.segments, grid_of(graph.segments)),
     )

@@ -1,262 +1,179 @@
-"""Bring a template's samples onto a page's strokes: first by an affine map, then by a gentle bend.
+"""Bring a template's samples onto a page's pieces: first by an affine map, then by a gentle bend."""
 
-Each sample is assigned to the stroke that is nearest in place and direction. The few strokes around
-a pose are compared with all samples at once, in loops that the compiler vectorises.
-
-A *pose* is six numbers a, b, x, c, d, y that take the template's (u, v) to the page's
-(a u + b v + x, c u + d v + y).
-"""
+from typing import NamedTuple
 
 import numpy as np
 
-from inkgraph.graphs import Floats, Indices
-from inkgraph.grid import near
-from inkgraph.jit import inlined, jit
+from inkgraph.graphs import Floats
+from inkgraph.jit import inlined, jit, lean
+from inkgraph.lanes import WIDTH, Lanes, floor, load, ramp, spread, store, total, where
+from inkgraph.matching.assignment import MOST_PIECES, PLACED, Nearest, Spots, nearest, posed, spots_at
 from inkgraph.matching.roles import MARK
-from inkgraph.matching.template import LENGTH, ROLE, SURE, UX, UY, Template, X, Y
-from inkgraph.packing import PackedPage
+from inkgraph.matching.template import ROLE, Template
+from inkgraph.tiles import FIELDS, X, Y
 
-# The rows of a table of placed samples, after X, Y, UX, UY, LENGTH and SURE: the squared distance to
-# the best piece, and that piece's column. A table of pieces has the same first six rows, with a
-# piece's middle in X and Y, and then the stroke that it comes from.
-GAP, BEST = 6, 7
-STROKE = 6
-
-MOST_PIECES = 4096
 DAMPING, RIGIDITY, TIP_WEIGHT = 0.005, 0.0015, 0.04  # per sample
-KNOTS = 4  # a bend is interpolated between KNOTS x KNOTS shifts
+MARK_WEIGHT = 0.3
+KNOTS = 4  # a bend is interpolated between KNOTS x KNOTS shifts, one in each lane
 STIFFNESS = 0.035  # how a knot resists, as a share of all the samples' weight
+PAGE_SAMPLES = 1024
 
-f32 = np.float32
 
+class Room(NamedTuple):
+    """Scratch space for one template, so that nothing is allocated for each pose."""
 
-@inlined
-def scale_of(pose: Floats) -> float:
-    """The geometric mean of a pose's two magnifications."""
-    return np.sqrt(abs(pose[0] * pose[4] - pose[1] * pose[3]))
+    pieces: Floats  # (MOST_PIECES, FIELDS) those around a pose
+    placed: Floats  # (PLACED, n) the template's samples on the page
+    points: Floats  # (PLACED, PAGE_SAMPLES) samples of the page
+    overhangs: Floats  # by piece
+    rows: Floats  # (7, n and more) one equation in each column
+    cells: Floats  # 7 x 8 by rows: a system of equations, or a map
 
 
 @jit
-def stretch_of(pose: Floats) -> float:
-    """The logarithm of the ratio of its two magnifications."""
-    same, opposed = (
-        np.hypot(pose[0] + pose[4], pose[3] - pose[1]),
-        np.hypot(pose[0] - pose[4], pose[3] + pose[1]),
+def room_for(template: Template) -> Room:
+    count = template.samples.shape[1]
+    return Room(
+        np.empty((MOST_PIECES, FIELDS), np.float32),
+        np.zeros((PLACED, count), np.float32),
+        np.zeros((PLACED, PAGE_SAMPLES), np.float32),
+        np.empty(MOST_PIECES, np.float32),
+        np.empty((7, (count // WIDTH + 2) * WIDTH), np.float32),
+        np.empty(56, np.float32),
     )
-    return np.log((same + opposed) / max(abs(same - opposed), 1e-9))
 
 
 @inlined
-def agree(pose: Floats, poses: Floats, row: int, size: float, limit: float) -> bool:
-    """Whether two poses put the points of a template of this size within about `limit` of each other."""
-    moved = (poses[row, 2] - pose[2]) ** 2 + (poses[row, 5] - pose[5]) ** 2
-    turned = (poses[row, 0] - pose[0]) ** 2 + (poses[row, 1] - pose[1]) ** 2
-    turned += (poses[row, 3] - pose[3]) ** 2 + (poses[row, 4] - pose[4]) ** 2
-    return moved + turned * (0.3 * size) ** 2 < limit * limit
+def _pull(best: Nearest, reach: float) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The direction in which each sample's piece pulls it, how far, and the root of the weight."""
+    past = abs(best.along) - best.half
+    is_past = past > max(abs(best.across), 1)
+    distance = where(is_past, where(best.along < 0, -past, past), best.across)
+    root = max(1 - best.gap * (1 / reach**2), 0)
+    return where(is_past, best.ux, -best.uy), where(is_past, best.uy, best.ux), distance, root
 
 
 @inlined
-def coincide(pose: Floats, size: float, other: Floats, other_size: float) -> bool:
-    """Whether two templates are posed in one place at one size, however they are turned."""
-    extent, other_extent = size * scale_of(pose), other_size * scale_of(other)
-    small, large = min(extent, other_extent), max(extent, other_extent)
-    return large < 1.3 * small and (pose[2] - other[2]) ** 2 + (pose[5] - other[5]) ** 2 < (0.1 * small) ** 2
+def _pull_to_end(tips: Spots, best: Nearest, reach: float) -> tuple[Lanes, Lanes]:
+    """How far ahead of each free end its piece ends, and the root of the weight."""
+    cos, sin = best.ux * tips.ux + best.uy * tips.uy, best.ux * tips.uy - best.uy * tips.ux
+    ahead = best.along * cos + best.across * sin + abs(cos) * best.half
+    return ahead, max(1 - (best.gap + ahead * ahead * 0.5) * (1 / reach**2), 0)
 
 
 @inlined
-def unplace(pose: Floats, x: float, y: float) -> tuple[float, float]:
-    """The template's point that a pose takes to (x, y)."""
-    x, y, scale = x - pose[2], y - pose[5], 1 / (pose[0] * pose[4] - pose[1] * pose[3])
-    return (pose[4] * x - pose[1] * y) * scale, (pose[0] * y - pose[3] * x) * scale
+def _demand(rows: Floats, at: int, u: Lanes, v: Lanes, nx: Lanes, ny: Lanes, distance: Lanes) -> None:
+    """Write the equations which say that the points (u, v) should move by `distance` along (nx, ny)."""
+    for row, lanes in enumerate((nx * u, nx * v, nx, ny * u, ny * v, ny, distance)):
+        store(rows, row, at, lanes)
 
 
-@jit
-def pieces_around(
-    page: PackedPage, template: Template, pose: Floats, slack: float, scratch: Indices
-) -> Floats:
-    """The table of the page's strokes that come within `slack` pixels of the posed template's box."""
-    left, top, right, bottom = template.box
-    pad = slack / scale_of(pose)
-    u, v, half_u, half_v = (
-        (left + right) / 2,
-        (top + bottom) / 2,
-        (right - left) / 2 + pad,
-        (bottom - top) / 2 + pad,
-    )
-    x, y = pose[0] * u + pose[1] * v + pose[2], pose[3] * u + pose[4] * v + pose[5]
-    wide, high = abs(pose[0]) * half_u + abs(pose[1]) * half_v, abs(pose[3]) * half_u + abs(pose[4]) * half_v
-    strokes = near(page.grid, x - wide, y - high, x + wide, y + high, scratch[0], scratch[1])
-    count = 0
-    for s in strokes:
-        u0, v0 = unplace(pose, page.strokes[s, 0], page.strokes[s, 1])
-        u1, v1 = unplace(pose, page.strokes[s, 2], page.strokes[s, 3])
-        if abs(u0 + u1 - 2 * u) < 2 * half_u + abs(u1 - u0) and abs(v0 + v1 - 2 * v) < 2 * half_v + abs(
-            v1 - v0
-        ):
-            strokes[count] = s
-            count += 1
-    return pieces_of(page.strokes, strokes[:count])
-
-
-@jit
-def pieces_of(segments: Floats, chosen: Indices) -> Floats:
-    """The table of some rows of an array whose first four columns are segments."""
-    pieces = np.empty((7, len(chosen)), np.float32)
-    for k, s in enumerate(chosen):
-        dx, dy = segments[s, 2] - segments[s, 0], segments[s, 3] - segments[s, 1]
-        length = np.sqrt(dx * dx + dy * dy)
-        pieces[X, k], pieces[Y, k] = segments[s, 0] + dx / 2, segments[s, 1] + dy / 2
-        pieces[UX, k], pieces[UY, k], pieces[LENGTH, k] = dx / length, dy / length, length
-        pieces[SURE, k], pieces[STROKE, k] = min(length / 7, 1.0), s
-    return pieces
-
-
-@jit
-def place(samples: Floats, count: int, pose: Floats) -> Floats:
-    """The table of the first `count` samples under a pose."""
-    placed = np.empty((8, count), np.float32)
-    a, b, x, c, d, y = pose[0], pose[1], pose[2], pose[3], pose[4], pose[5]
-    for i in range(count):
-        placed[X, i] = a * samples[X, i] + b * samples[Y, i] + x
-        placed[Y, i] = c * samples[X, i] + d * samples[Y, i] + y
-        ux, uy = a * samples[UX, i] + b * samples[UY, i], c * samples[UX, i] + d * samples[UY, i]
-        norm = np.sqrt(ux * ux + uy * uy)
-        placed[UX, i], placed[UY, i] = ux / norm, uy / norm
-        placed[LENGTH, i], placed[SURE, i] = samples[LENGTH, i] * norm, samples[SURE, i]
-    return placed
-
-
-@jit
-def assign(placed: Floats, pieces: Floats, reach: float) -> None:
-    """Fill in each sample's best piece. A turn of about 40 degrees counts as much as `reach` pixels."""
-    xs, ys, uxs, uys, sure = placed[X], placed[Y], placed[UX], placed[UY], placed[SURE]
-    # Distance and column share one integer, so that a plain minimum finds both.
-    best, unit = np.full(len(xs), 2**31 - 1, np.int32), f32(4096 / reach**2)
-    for k in range(min(pieces.shape[1], MOST_PIECES)):
-        x, y, ux, uy = pieces[X, k], pieces[Y, k], pieces[UX, k], pieces[UY, k]
-        half, lever, column = pieces[LENGTH, k] * f32(0.5), f32(1.55 * reach) * pieces[SURE, k], np.int32(k)
-        for i in range(len(xs)):
-            dx, dy = xs[i] - x, ys[i] - y
-            across, along = dx * uy - dy * ux, max(abs(dx * ux + dy * uy) - half, f32(0))
-            turn = (uxs[i] * uy - uys[i] * ux) * lever * sure[i]
-            squared = min((across * across + along * along + turn * turn) * unit, f32(500_000))
-            best[i] = min(best[i], np.int32(np.int32(squared) * MOST_PIECES + column))
-    for i in range(len(xs)):
-        placed[GAP, i], placed[BEST, i] = best[i] // MOST_PIECES / unit, best[i] % MOST_PIECES
-
-
-@inlined
-def _pull(placed: Floats, pieces: Floats, i: int, reach: float) -> tuple[float, float, float, float]:
-    """The direction in which a sample's piece pulls it, how far, and with what weight."""
-    k = int(placed[BEST, i])
-    ux, uy = np.float64(pieces[UX, k]), np.float64(pieces[UY, k])
-    dx, dy = pieces[X, k] - placed[X, i], pieces[Y, k] - placed[Y, i]
-    weight = max(1 - placed[GAP, i] / (reach * reach), 0.0) ** 2
-    along, across = dx * ux + dy * uy, dy * ux - dx * uy
-    past = np.sign(along) * (abs(along) - pieces[LENGTH, k] / 2)
-    if past * along > 0 and abs(past) > max(abs(across), 1.0):
-        return ux, uy, past, weight
-    return -uy, ux, across, weight
-
-
-@jit
-def fit(template: Template, count: int, pose: Floats, pieces: Floats, reach: float, needed: float) -> float:
-    """The share of samples in reach. If it is as `needed`, the pose takes one least-squares step."""
-    samples = template.samples
-    placed = place(samples, count, pose)
-    assign(placed, pieces, reach)
-    reached = 0
-    for i in range(count):
-        reached += placed[GAP, i] < reach * reach
-    if reached < needed * count:
-        return reached / count
-    system, unit = np.zeros((6, 8), np.float32), 2 / template.size
-    for i in range(count):
-        nx, ny, distance, weight = _pull(placed, pieces, i, reach)
-        weight *= 1.0 if samples[ROLE, i] < MARK else 0.3
-        _add(system, samples[X, i] * unit, samples[Y, i] * unit, nx, ny, distance, weight)
-    tips = place(template.tips, template.tips.shape[1], pose)
-    assign(tips, pieces, reach)
-    for i in range(tips.shape[1]):
-        distance, weight = _pull_to_end(tips, pieces, i, reach)
-        u, v = template.tips[X, i] * unit, template.tips[Y, i] * unit
-        _add(system, u, v, tips[UX, i], tips[UY, i], distance, weight * TIP_WEIGHT * count)
+@lean
+def fit(
+    template: Template, count: int, pose: Floats, pieces: Floats, reach: float, needed: float, room: Room
+) -> float:
+    """The share of the first `count` samples in reach. If it is as `needed`, the pose takes one step."""
+    samples, unit, missed = template.samples, 2 / template.size, 0.0
+    for at in range(0, count, WIDTH):
+        own, counts = spots_at(samples, at), ramp() < count - at
+        best = nearest(posed(own, pose), pieces, reach)
+        missed += total(counts & (best.gap > reach * reach))
+        if count - missed < needed * count:
+            return 1 - missed / count
+        nx, ny, distance, root = _pull(best, reach)
+        root *= where(load(samples, ROLE, at) < MARK, 1, MARK_WEIGHT**0.5) * counts
+        _demand(room.rows, at, own.x * unit, own.y * unit, nx * root, ny * root, distance * root)
+    end = at + WIDTH
+    if template.tips.shape[1]:  # without them an angle could shrink
+        own = spots_at(template.tips, 0)
+        tips = posed(own, pose)
+        distance, root = _pull_to_end(tips, nearest(tips, pieces, reach), reach)
+        root *= np.sqrt(TIP_WEIGHT * count)
+        _demand(room.rows, end, own.x * unit, own.y * unit, tips.ux * root, tips.uy * root, distance * root)
+        end += WIDTH
+    system = room.cells
+    _normal_equations(room.rows, end, system)
     _restrain(system, pose, unit, count)
-    _eliminate(system)
-    for a in range(6):
-        pose[a] += system[a, 6] / system[a, a] * (1.0 if a % 3 == 2 else unit)
-    return reached / count
+    for a, step in enumerate(_solution(system)):
+        pose[a] += step * (1.0 if a % 3 == 2 else unit)
+    return 1 - missed / count
 
 
 @inlined
-def _pull_to_end(tips: Floats, pieces: Floats, i: int, reach: float) -> tuple[float, float]:
-    """How far ahead of a free end its piece ends, and the weight. Without this an angle could shrink."""
-    k, ux, uy = int(tips[BEST, i]), tips[UX, i], tips[UY, i]
-    ahead = (pieces[X, k] - tips[X, i]) * ux + (pieces[Y, k] - tips[Y, i]) * uy
-    ahead += abs(pieces[UX, k] * ux + pieces[UY, k] * uy) * pieces[LENGTH, k] / 2
-    return ahead, max(1 - (tips[GAP, i] + ahead * ahead / 2) / (reach * reach), 0.0) ** 2
-
-
-@inlined
-def _add(system: Floats, u: float, v: float, nx: float, ny: float, distance: float, weight: float) -> None:
-    """Add to the normal equations that the point (u, v) should move by `distance` along (nx, ny)."""
-    row = (f32(nx * u), f32(nx * v), f32(nx), f32(ny * u), f32(ny * v), f32(ny), f32(distance), f32(0))
+def _normal_equations(rows: Floats, end: int, system: Floats) -> None:
+    """The least-squares system of the first columns: its upper triangle, and its right side."""
     for a in range(6):
-        for b in range(8):
-            system[a, b] += f32(weight) * row[a] * row[b]
+        for b in range(a, 7):
+            products = spread(0)
+            for at in range(0, end, WIDTH):
+                products += load(rows, a, at) * load(rows, b, at)
+            system[8 * a + b] = total(products)
 
 
 @inlined
 def _restrain(system: Floats, pose: Floats, unit: float, count: int) -> None:
     """Damp the step, and draw whatever no stroke holds back to a similarity."""
-    handed = 1.0 if pose[0] * pose[4] > pose[1] * pose[3] else -1.0
+    handed, rigidity = 1.0 if pose[0] * pose[4] > pose[1] * pose[3] else -1.0, RIGIDITY * count
     for a, b, sign in ((0, 4, -handed), (1, 3, handed)):
         excess = (pose[a] + sign * pose[b]) / unit
-        for entry, other, factor in ((a, b, 1.0), (b, a, sign)):
-            system[entry, entry] += RIGIDITY * count
-            system[entry, other] += RIGIDITY * count * sign
-            system[entry, 6] -= RIGIDITY * count * factor * excess
+        system[8 * a + b] += rigidity * sign
+        for entry, factor in ((a, 1.0), (b, sign)):
+            system[9 * entry] += rigidity
+            system[8 * entry + 6] -= rigidity * factor * excess
     for a in range(6):
-        system[a, a] += DAMPING * count
+        system[9 * a] += DAMPING * count
 
 
 @inlined
-def _eliminate(system: Floats) -> None:
-    """Gauss-Jordan elimination. A call into LAPACK would cost more than the whole step."""
+def _solution(system: Floats) -> tuple[float, ...]:
+    """Gaussian elimination. A call into LAPACK would cost more than the whole step."""
     for a in range(6):
-        for other in range(6):
-            factor = system[other, a] / system[a, a] * (other != a)
-            for b in range(8):
-                system[other, b] -= factor * system[a, b]
+        for other in range(a + 1, 6):
+            factor = system[8 * a + other] / system[9 * a]
+            for b in range(other, 7):
+                system[8 * other + b] -= factor * system[8 * a + b]
+    for a in range(5, -1, -1):
+        rest = system[8 * a + 6]
+        for b in range(a + 1, 6):
+            rest -= system[8 * a + b] * system[48 + b]
+        system[48 + a] = rest / system[9 * a]
+    return system[48], system[49], system[50], system[51], system[52], system[53]
 
 
-@jit
-def bend(template: Template, placed: Floats, pieces: Floats, reach: float) -> None:
-    """Shift placed samples towards their pieces by a smooth field."""
-    assign(placed, pieces, reach)
-    left, top, right, bottom = template.box
+@inlined
+def _share(u: Lanes, v: Lanes, knot: Lanes) -> Lanes:
+    """How much a knot moves a point that is given in knots from the top left."""
+    row = floor(spread(knot) * (1 / KNOTS))
+    return max(1 - abs(u - (knot - row * KNOTS)), 0) * max(1 - abs(v - row), 0)
+
+
+@lean
+def bend(template: Template, pieces: Floats, reach: float, room: Room) -> None:
+    """Shift the placed samples towards their pieces by a smooth field."""
+    (left, top, right, bottom), placed, rows = template.box, room.placed, room.rows
     count = placed.shape[1]
-    sums, shares = np.zeros((KNOTS * KNOTS, 5)), np.empty((count, 4), np.float32)
-    knots = np.empty((count, 4), np.int32)
-    for i in range(count):
-        u = (template.samples[X, i] - left) / (right - left + 1) * (KNOTS - 1)
-        v = (template.samples[Y, i] - top) / (bottom - top + 1) * (KNOTS - 1)
-        nx, ny, distance, weight = _pull(placed, pieces, i, reach)
-        for corner in range(4):
-            column, row = int(u) + corner % 2, int(v) + corner // 2
-            knot, share = row * KNOTS + column, (1 - abs(u - column)) * (1 - abs(v - row))
-            knots[i, corner], shares[i, corner] = knot, share
-            for k, term in enumerate((nx * nx, nx * ny, ny * ny, nx * distance, ny * distance)):
-                sums[knot, k] += weight * share * term
-    for knot in range(len(sums)):
-        a, b, c = (
-            sums[knot, 0] + STIFFNESS * count / KNOTS,
-            sums[knot, 1],
-            sums[knot, 2] + STIFFNESS * count / KNOTS,
+    for at in range(0, count, WIDTH):
+        own = spots_at(template.samples, at)
+        u, v = (
+            (own.x - left) * ((KNOTS - 1) / (right - left + 1)),
+            (own.y - top) * ((KNOTS - 1) / (bottom - top + 1)),
         )
-        x, y = sums[knot, 3], sums[knot, 4]
-        sums[knot, 0], sums[knot, 1] = (c * x - b * y) / (a * c - b * b), (a * y - b * x) / (a * c - b * b)
+        nx, ny, distance, root = _pull(nearest(spots_at(placed, at), pieces, reach), reach)
+        wx, wy = nx * root * root, ny * root * root
+        for row, lanes in enumerate((u, v, wx * nx, wx * ny, wy * ny, wx * distance, wy * distance)):
+            store(rows, row, at, lanes)
+    xx = yy = spread(STIFFNESS * count / KNOTS)
+    xy = x = y = spread(0)
     for i in range(count):
-        for corner in range(4):
-            placed[X, i] += shares[i, corner] * sums[knots[i, corner], 0]
-            placed[Y, i] += shares[i, corner] * sums[knots[i, corner], 1]
+        share = _share(rows[0, i], rows[1, i], ramp())
+        xx, xy, yy = xx + share * rows[2, i], xy + share * rows[3, i], yy + share * rows[4, i]
+        x, y = x + share * rows[5, i], y + share * rows[6, i]
+    store(rows, 2, 0, (yy * x - xy * y) / (xx * yy - xy * xy))
+    store(rows, 3, 0, (xx * y - xy * x) / (xx * yy - xy * xy))
+    for at in range(0, count, WIDTH):
+        x, y = load(placed, X, at), load(placed, Y, at)
+        for knot in range(KNOTS * KNOTS):
+            share = _share(load(rows, 0, at), load(rows, 1, at), knot)
+            x, y = x + share * rows[2, knot], y + share * rows[3, knot]
+        store(placed, X, at, x)
+        store(placed, Y, at, y)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from inkgraph.graphs import Floats, Indices
 from inkgraph.jit import inlined, jit
 from inkgraph.keys import ANGLE_STEPS, RADIUS_STEPS, Sketches
-from inkgraph.matching.alignment import agree, scale_of
+from inkgraph.matching.affine import agree, scale_of
 from inkgraph.matching.pattern import Pattern
 from inkgraph.matching.probes import IDEAL, KNOWN, NEEDED, UNWANTED
 from inkgraph.matching.symmetry import canonical
@@ -195,10 +195,10 @@ def _vote(
             while (
                 0 <= k < len(page) and page[k] == page[i] and abs(poses[k, 2] - pose[2]) < AGREEMENT * extent
             ):
-                if agree(pose, poses, k, size, AGREEMENT * extent):
+                if agree(pose, poses[k], size, AGREEMENT * extent):
                     votes[path[k]] = max(votes[path[k]], rarity[k])
                     if (likeness[k], -path[k], k) > (likeness[i], -path[i], i):
-                        is_duplicate |= agree(pose, poses, k, size, DUPLICATE * extent)
+                        is_duplicate |= agree(pose, poses[k], size, DUPLICATE * extent)
                 k += step
         if not is_duplicate:
             voters = cubes = 0.0

@@ -3,34 +3,24 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.graphs import LINE_WIDTH, Floats, Indices
-from inkgraph.jit import inlined, jit
+from inkgraph.graphs import LINE_WIDTH, Floats
+from inkgraph.jit import inlined, lean
 from inkgraph.matching import score
-from inkgraph.matching.alignment import BEST, GAP, STROKE, assign, place, scale_of, stretch_of, unplace
+from inkgraph.matching.affine import move, move_back, scale_of, stretch_of
+from inkgraph.matching.alignment import PAGE_SAMPLES, Room
+from inkgraph.matching.assignment import BEST, GAP, assign
 from inkgraph.matching.roles import BODY, CLUTTER, LEAD, LETTER, MARK
-from inkgraph.matching.template import (
-    LENGTH,
-    ROLE,
-    SHADE,
-    SURE,
-    SURROUND,
-    THICKNESS,
-    UX,
-    UY,
-    Template,
-    X,
-    Y,
-)
+from inkgraph.matching.template import ROLE, SHADE, SURROUND, THICKNESS, Template
 from inkgraph.packing import COMPONENT, EXTENT, LINE, SOLID, TONE, PackedPage
 from inkgraph.sheet import Box
+from inkgraph.tiles import LENGTH, STROKE, SURE, UX, UY, X, Y
 
 TOLERANCE = (1.0, 0.012)  # pixels, and a share of the symbol's size
 REACH = 2.2  # tolerances
 PLAIN = 3.2  # length of line over size, a little more than a square has
-PAGE_SAMPLES = 1024
 
 
-@jit
+@inlined
 def tolerance_of(size: float) -> float:
     """How far a stroke may be from where it is expected at no cost. At 2.5 times that it is absent."""
     return TOLERANCE[0] + TOLERANCE[1] * size
@@ -66,7 +56,7 @@ def _within(box: Box, u: float, v: float) -> bool:
     return box[0] < u < box[2] and box[1] < v < box[3]
 
 
-@jit
+@lean
 def judge_pose(template: Template, pose: Floats, terms: Floats) -> None:
     """Begin the terms with those that need no ink. At a small size, line width hides all detail."""
     scale, stretch = scale_of(pose), stretch_of(pose)
@@ -77,14 +67,13 @@ def judge_pose(template: Template, pose: Floats, terms: Floats) -> None:
     terms[score.SHRUNK] = _clip(40 * (1 - scale) / size - 0.2, 0.0, 0.3)
 
 
-@jit
+@lean
 def judge_fills(page: PackedPage, template: Template, pose: Floats, terms: Floats) -> None:
     """The areas that are filled on one side and paper on the other."""
     bits, probes, scale, step = page.bits, template.probes, scale_of(pose), 0.75 * LINE_WIDTH
     filled = missing = extra = 0.0
     for k in range(len(probes)):
-        x = pose[0] * probes[k, 0] + pose[1] * probes[k, 1] + pose[2]
-        y = pose[3] * probes[k, 0] + pose[4] * probes[k, 1] + pose[5]
+        x, y = move(pose, probes[k, 0], probes[k, 1])
         clearance, area = probes[k, 2] * scale, probes[k, 3] / template.size**2
         solidity = float(_is_ink(bits, x, y))
         if solidity and not -LINE_WIDTH - 0.5 < clearance < 0:
@@ -103,34 +92,27 @@ def judge_fills(page: PackedPage, template: Template, pose: Floats, terms: Float
     terms[score.FILL_SHARE] = missing / (filled + 0.013)
 
 
-@jit
-def overhangs_of(page: PackedPage, template: Template, pose: Floats, pieces: Floats) -> Indices:
+@lean
+def count_overhangs(page: PackedPage, template: Template, pose: Floats, pieces: Floats, ends: Floats) -> None:
     """For each piece, at how many ends its line runs on well beyond the symbol."""
-    strokes, outside = page.strokes, template.outside
-    ends, far = np.zeros(pieces.shape[1], np.int32), max(0.2 * template.size, 6 / scale_of(pose))
-    for k in range(len(ends)):
-        s = int(pieces[STROKE, k])
+    strokes, far = page.strokes, max(0.2 * template.size, 6 / scale_of(pose))
+    for k in range(len(pieces)):
+        s, ends[k] = int(pieces[k, STROKE]), 0
         for tip in (LINE, LINE + 2):
-            u, v = unplace(pose, strokes[s, tip], strokes[s, tip + 1])
-            ends[k] += _look(outside, template.origin, u, v) > far
-    return ends
+            u, v = move_back(pose, strokes[s, tip], strokes[s, tip + 1])
+            ends[k] += _look(template.outside, template.origin, u, v) > far
 
 
-@jit
+@lean
 def judge_template(
-    page: PackedPage,
-    template: Template,
-    pose: Floats,
-    placed: Floats,
-    pieces: Floats,
-    overhangs: Indices,
-    terms: Floats,
+    page: PackedPage, template: Template, pose: Floats, pieces: Floats, room: Room, terms: Floats
 ) -> tuple[float, float]:
     """What of the template the page lacks. Returns the component that holds it, and its tone there."""
     samples, strokes, bits, size = template.samples, page.strokes, page.bits, template.size * scale_of(pose)
-    tolerance, unbent = tolerance_of(size), place(samples, placed.shape[1], pose)
-    assign(placed, pieces, REACH * tolerance)
-    total, missing, lacking = np.zeros(4), np.zeros(4), np.zeros((7, 7))
+    tolerance, placed, overhangs, lacking = tolerance_of(size), room.placed, room.overhangs, room.cells
+    assign(placed, placed.shape[1], pieces, REACH * tolerance)
+    total, missing = room.rows[0], room.rows[1]
+    total[:4], missing[:4], lacking[:] = 0, 0, 0
     matched, owner, widest = 1e-6, -1.0, 0.0
     tone = outlined = bent = misfit = faint = borrowed = continued = 0.0
     for i in range(placed.shape[1]):
@@ -144,12 +126,13 @@ def judge_template(
                 int(3.5 + 6 * samples[Y, i] / template.size),
                 int(3.5 + 6 * samples[X, i] / template.size),
             )
-            lacking[row, column] += length * absence * (1 - excused)
+            lacking[8 * row + column] += length * absence * (1 - excused)
         if role == BODY and absence < 1:
             k, weight = int(placed[BEST, i]), length * (1 - absence)
-            s = int(pieces[STROKE, k])
+            s = int(pieces[k, STROKE])
             matched, tone = matched + weight, tone + weight * strokes[s, TONE]
-            bent += weight * ((placed[X, i] - unbent[X, i]) ** 2 + (placed[Y, i] - unbent[Y, i]) ** 2)
+            x, y = move(pose, samples[X, i], samples[Y, i])
+            bent += weight * ((placed[X, i] - x) ** 2 + (placed[Y, i] - y) ** 2)
             misfit += weight * placed[GAP, i]
             outlined += weight * strokes[s, SOLID] * (samples[THICKNESS, i] < 2 * LINE_WIDTH)
             faint += weight * max(samples[SHADE, i] - strokes[s, TONE], 0)
@@ -174,52 +157,49 @@ def judge_template(
 
 
 @inlined
-def _worst_block(cells: NDArray[np.float64]) -> float:
-    """The most in any 3 x 3 cells. Noise is scattered, but a stroke that is missing is all in one place."""
+def _worst_block(cells: Floats) -> float:
+    """The most in any 3 x 3 of 7 x 7 cells. Noise is scattered, but a missing stroke is all in one place."""
     worst = 0.0
-    for top in range(len(cells) - 2):
-        for left in range(len(cells) - 2):
+    for top in range(5):
+        for left in range(5):
             total = 0.0
             for cell in range(9):
-                total += cells[top + cell // 3, left + cell % 3]
+                total += cells[8 * (top + cell // 3) + left + cell % 3]
             worst = max(worst, total)
     return worst
 
 
-@jit
-def _page_samples(template: Template, pose: Floats, pieces: Floats, spacing: float) -> Floats:
-    """A table of points along the pieces that the template does not cover with ink, with each one's piece."""
+@lean
+def _sample_page(template: Template, pose: Floats, pieces: Floats, spacing: float, points: Floats) -> int:
+    """Fill a table with points along the pieces that the template does not cover with ink; say how many.
+
+    A point's `STROKE` is the row of its piece.
+    """
     reach = (0.75 + SURROUND) * template.size * scale_of(pose)
-    outside, clearance = template.outside, template.clearance
-    points, count = np.empty((PAGE_SAMPLES, 4), np.float32), 0
-    for k in range(pieces.shape[1]):
-        x, y, ux, uy, half = pieces[X, k], pieces[Y, k], pieces[UX, k], pieces[UY, k], pieces[LENGTH, k] / 2
+    outside, clearance, count = template.outside, template.clearance, 0
+    for k in range(len(pieces)):
+        x, y, ux, uy, half = pieces[k, X], pieces[k, Y], pieces[k, UX], pieces[k, UY], pieces[k, LENGTH] / 2
         nearest = (pose[2] - x) * ux + (pose[5] - y) * uy
         start, stop = max(nearest - reach, -half), min(nearest + reach, half)
         steps = int((stop - start) / spacing) + 1 if stop > start else 0
         for step in range(min(steps, PAGE_SAMPLES - count)):
             along = start + (step + 0.5) * (stop - start) / steps
-            u, v = unplace(pose, x + along * ux, y + along * uy)
-            points[count, 0], points[count, 1] = x + along * ux, y + along * uy
-            points[count, 2], points[count, 3] = (stop - start) / steps, k
+            u, v = move_back(pose, x + along * ux, y + along * uy)
+            points[X, count], points[Y, count] = x + along * ux, y + along * uy
+            points[UX, count], points[UY, count], points[SURE, count] = ux, uy, pieces[k, SURE]
+            points[LENGTH, count], points[STROKE, count] = (stop - start) / steps, k
             is_near = _look(outside, template.origin, u, v) < SURROUND * template.size
             count += is_near and _look(clearance, template.origin, u, v) >= 0
-    table = np.empty((9, count), np.float32)
-    for i in range(count):
-        k = int(points[i, 3])
-        table[X, i], table[Y, i], table[LENGTH, i], table[-1, i] = points[i, 0], points[i, 1], points[i, 2], k
-        table[UX, i], table[UY, i], table[SURE, i] = pieces[UX, k], pieces[UY, k], pieces[SURE, k]
-    return table
+    return count
 
 
-@jit
+@lean
 def judge_page(
     page: PackedPage,
     template: Template,
     pose: Floats,
-    placed: Floats,
     pieces: Floats,
-    overhangs: Indices,
+    room: Room,
     holder: tuple[float, float],
     terms: Floats,
 ) -> None:
@@ -230,15 +210,16 @@ def judge_page(
     strokes, outside, scale, (owner, tone) = page.strokes, template.outside, scale_of(pose), holder
     size = template.size * scale
     tolerance, letter = tolerance_of(size), min(0.7 * size, max(LETTER, 0.2 * size))
-    points = _page_samples(template, pose, pieces, max(3.0, size / 24))
-    assign(points, placed, REACH * tolerance)
+    points, overhangs = room.points, room.overhangs
+    count = _sample_page(template, pose, pieces, max(3.0, size / 24), points)
+    assign(points, count, room.placed.T, REACH * tolerance)
     extra = marks = entering = attached = in_crop = 0.0
-    for i in range(points.shape[1]):
-        k = int(points[-1, i])
-        s = int(pieces[STROKE, k])
+    for i in range(count):
+        k = int(points[STROKE, i])
+        s = int(pieces[k, STROKE])
         length = points[LENGTH, i] * _absence(points[GAP, i], tolerance)
         length *= _clip(1 - 2.5 * (tone - strokes[s, TONE] - 0.15), 0.0, 1.0)
-        u, v = unplace(pose, points[X, i], points[Y, i])
+        u, v = move_back(pose, points[X, i], points[Y, i])
         if _look(outside, template.origin, u, v) * scale > tolerance:
             dx, dy = strokes[s, LINE] - strokes[s, LINE + 2], strokes[s, LINE + 1] - strokes[s, LINE + 3]
             length *= dx * dx + dy * dy < (0.6 * size) ** 2  # long lines outside are wires and walls

@@ -3,8 +3,9 @@
 import numpy as np
 
 from inkgraph.graphs import Floats
+from inkgraph.grid import grid_of
 from inkgraph.keys import postings_of
-from inkgraph.matching.alignment import scale_of
+from inkgraph.matching.affine import scale_of
 from inkgraph.matching.candidates import elect, propose
 from inkgraph.matching.pattern import Pattern
 from inkgraph.matching.template import Model
@@ -17,7 +18,8 @@ class Isolated:
 
     def __init__(self, model: Model) -> None:
         self._page, self._size = packed_page(model.tracing), model.template.size
-        stored = postings_of(model.tracing.paths, model.tracing.graph.segments, self._page.grid)
+        segments = model.tracing.graph.segments
+        stored = postings_of(model.tracing.paths, segments, grid_of(segments))
         self._postings = {int(key): stored.records[stored.keys == key] for key in np.unique(stored.keys)}
 
     def terms(self, pattern: Pattern, weights: Floats, limit: float, span: float) -> Floats:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from inkgraph.graphs import Floats, Indices
 from inkgraph.jit import jit
-from inkgraph.matching.alignment import GAP, assign, coincide, place, scale_of
+from inkgraph.matching.affine import coincide, scale_of
+from inkgraph.matching.assignment import GAP, PLACED, assign, place
 from inkgraph.matching.evidence import REACH, tolerance_of
 from inkgraph.matching.roles import BODY, MARK
 from inkgraph.matching.score import ACCEPTED
@@ -89,8 +90,8 @@ def _unbeaten(
             if apart > (small + large) / 2:
                 continue
             same = coincide(poses[i], sizes[model[i]], poses[k], sizes[model[k]])
-            mine = place(samples[model[i]], counts[model[i]], poses[i])
-            theirs = place(samples[model[k]], counts[model[k]], poses[k])
+            mine = _placed(samples[model[i]], counts[model[i]], poses[i])
+            theirs = _placed(samples[model[k]], counts[model[k]], poses[k])
             reach = REACH * tolerance_of(large)
             if same or _share(mine, theirs, reach) > SHARED or _share(theirs, mine, reach) > SHARED:
                 kept[i] = False
@@ -101,9 +102,16 @@ def _unbeaten(
 
 
 @jit
+def _placed(samples: Floats, count: int, pose: Floats) -> Floats:
+    placed = np.empty((PLACED, count), np.float32)
+    place(samples, pose, placed)
+    return placed
+
+
+@jit
 def _share(placed: Floats, others: Floats, reach: float) -> float:
     """How much of one placed template lies on another."""
-    assign(placed, others, reach)
+    assign(placed, placed.shape[1], others.T, reach)
     near = 0
     for gap in placed[GAP]:
         near += gap < reach * reach

@@ -5,9 +5,10 @@ from numpy.typing import NDArray
 
 from inkgraph.graphs import Floats
 from inkgraph.jit import jit
-from inkgraph.matching.alignment import GAP, assign, pieces_of, place
+from inkgraph.matching.assignment import GAP, PLACED, assign, place
 from inkgraph.matching.roles import CLUTTER
-from inkgraph.matching.template import LENGTH, ROLE, SURE, UX, UY, Model, Template, X, Y
+from inkgraph.matching.template import ROLE, Model, Template
+from inkgraph.tiles import LENGTH, SURE, UX, UY, X, Y, pieces_of
 
 TURNS = np.union1d(np.arange(24) / 24, np.arange(5) / 5)
 SLACK = (1.6, 0.006)  # pixels, and a share of the size, by which a sample may miss its twin
@@ -19,9 +20,9 @@ def symmetries_of(model: Model) -> Floats:
     """(s, 6) poses that take the template onto itself. The first is the identity."""
     template, strokes = model.template, model.tracing.graph.segments - np.tile(model.centre, 2)
     samples = np.ascontiguousarray(template.samples[:, template.samples[ROLE] != CLUTTER])
-    pieces = pieces_of(strokes, np.flatnonzero(model.roles != CLUTTER).astype(np.int32))
+    pieces = pieces_of(strokes, np.flatnonzero(model.roles != CLUTTER))
     centre = np.average(samples[[X, Y]], axis=1, weights=samples[LENGTH])
-    axis = np.arctan2(*pieces[[UY, UX], np.argmax(pieces[LENGTH])])
+    axis = np.arctan2(*pieces[np.argmax(pieces[:, LENGTH]), [UY, UX]])
     angles = 2 * np.pi * TURNS
     cos, sin = np.cos([angles, angles + 2 * axis]), np.sin([angles, angles + 2 * axis])
     flip = np.array([[1], [-1]])
@@ -41,10 +42,10 @@ def _keeps_fills(template: Template, pose: Floats) -> bool:
 @jit
 def _fit_itself(samples: Floats, pieces: Floats, poses: Floats, slack: float) -> NDArray[np.bool_]:
     count = samples.shape[1]
-    fits = np.ones(len(poses), np.bool_)
+    fits, placed = np.ones(len(poses), np.bool_), np.empty((PLACED, count), np.float32)
     for k in range(1, len(poses)):
-        placed = place(samples, count, poses[k])
-        assign(placed, pieces, slack)
+        place(samples, poses[k], placed)
+        assign(placed, count, pieces, slack)
         strays = 0
         for i in range(count):
             strays += placed[GAP, i] > 2.5 * slack * slack and placed[SURE, i] == 1

@@ -10,9 +10,10 @@ from inkgraph.graphs import LINE_WIDTH, Floats, Paths, Tracing
 from inkgraph.keys import Shapes, shapes_of
 from inkgraph.matching.roles import BODY, CLUTTER, MARK, Roles, hull_of, lengths_of, roles_of
 from inkgraph.sheet import Box
+from inkgraph.tiles import SURE, SURE_LENGTH
 
-# The rows of `Template.samples`.
-X, Y, UX, UY, LENGTH, SURE, ROLE, THICKNESS, SHADE = range(9)
+# The rows of `Template.samples` are a piece's up to `SURE`, and then these.
+ROLE, THICKNESS, SHADE = range(SURE + 1, SURE + 4)
 
 GOLDEN = (5**0.5 - 1) / 2
 PATHS = 20  # that are looked up
@@ -142,7 +143,7 @@ def _samples(tracing: Tracing, roles: Roles, centre: Floats, size: float) -> Flo
         segment = graph.segments[stroke]
         unit = (segment[:, 2:] - segment[:, :2]) / lengths[stroke, None]
         xy = segment[:, 2:] - unit * (reach[place] - distance)[:, None] - centre
-        share, sure = np.full(count, reach[-1] / count), np.minimum(lengths[stroke] / 7, 1)
+        share, sure = np.full(count, reach[-1] / count), np.minimum(lengths[stroke] / SURE_LENGTH, 1)
         parts.append(
             np.column_stack([xy, unit, share, sure, roles[stroke], graph.width[stroke], graph.tone[stroke]])
         )

@@ -1,19 +1,23 @@
 """Verify the candidate poses of one template on one page, cheapest tests first."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.graphs import Floats, Indices
-from inkgraph.jit import inlined, jit
+from inkgraph.graphs import Floats
+from inkgraph.jit import inlined, jit, lean
 from inkgraph.matching import score
-from inkgraph.matching.alignment import agree, bend, coincide, fit, pieces_around, place, scale_of, stretch_of
+from inkgraph.matching.affine import agree, coincide, scale_of, stretch_of
+from inkgraph.matching.alignment import Room, bend, fit, room_for
+from inkgraph.matching.assignment import gather, place
 from inkgraph.matching.evidence import (
     REACH,
+    count_overhangs,
     judge_fills,
     judge_page,
     judge_pose,
     judge_template,
-    overhangs_of,
     tolerance_of,
 )
 from inkgraph.matching.template import SURROUND, Template
@@ -28,46 +32,54 @@ FLAWLESS = 0.01  # no other pose is tried where a match has so little penalty
 SAME = 0.02  # of the size: poses that settle this close are examined once
 
 
+class Kept(NamedTuple):
+    """What is known of a page so far. There is a row for every pose, and the first are in use."""
+
+    poses: Floats  # of the matches
+    terms: Floats
+    penalties: NDArray[np.float64]
+    examined: Floats  # poses, whether they matched or not
+
+
 @jit
 def verify(
     page: PackedPage, template: Template, poses: Floats, weights: Floats, limit: float
 ) -> tuple[Floats, Floats]:
     """Refine poses, given best first. Returns those whose penalty is within `limit`, and their terms."""
-    scratch = np.zeros((2, len(page.strokes)), np.int32)
     refined, terms = np.empty_like(poses), np.empty((len(poses), score.TERMS), np.float32)
-    examined, penalties = np.empty_like(poses), np.empty(len(poses))
+    kept = Kept(refined, terms, np.empty(len(poses)), np.empty_like(poses))
+    count = _verify(page, template, poses, weights, limit, room_for(template), kept)
+    return refined[:count].copy(), terms[:count].copy()
+
+
+@lean
+def _verify(
+    page: PackedPage, template: Template, poses: Floats, weights: Floats, limit: float, room: Room, kept: Kept
+) -> int:
     count = examinations = 0
     for proposed in poses:
-        bar = _bar(proposed, refined, penalties, count, template.size, limit)
-        pose, found = refined[count], terms[count]
-        _put(refined, count, proposed)
-        if bar < FLAWLESS or not _settle(page, template, pose, scratch, weights, bar, found):
+        bar = _bar(proposed, kept, count, template.size, limit)
+        pose, terms = kept.poses[count], kept.terms[count]
+        _put(kept.poses, count, proposed)
+        if bar < FLAWLESS or not _settle(page, template, pose, room, weights, bar, terms):
             continue
-        if _is_among(pose, examined, examinations, template.size):
+        if _is_among(pose, kept.examined[:examinations], template.size):
             continue
-        examinations = _put(examined, examinations, pose)
+        examinations = _put(kept.examined, examinations, pose)
         if _examine(
-            page,
-            template,
-            pose,
-            scratch,
-            weights,
-            _bar(pose, refined, penalties, count, template.size, limit),
-            found,
+            page, template, pose, room, weights, _bar(pose, kept, count, template.size, limit), terms
         ):
-            penalties[count] = _penalty(found, weights)
+            kept.penalties[count] = _penalty(terms, weights)
             count += 1
-    return refined[:count], terms[:count]
+    return count
 
 
-@jit
-def _bar(
-    pose: Floats, matches: Floats, penalties: NDArray[np.float64], count: int, size: float, limit: float
-) -> float:
+@inlined
+def _bar(pose: Floats, kept: Kept, count: int, size: float, limit: float) -> float:
     """The penalty to beat: the limit, or that of a match in the same place."""
     for k in range(count):
-        if coincide(pose, size, matches[k], size):
-            limit = min(limit, penalties[k])
+        if coincide(pose, size, kept.poses[k], size):
+            limit = min(limit, kept.penalties[k])
     return limit
 
 
@@ -78,11 +90,11 @@ def _put(poses: Floats, row: int, pose: Floats) -> int:
     return row + 1
 
 
-@jit
-def _is_among(pose: Floats, poses: Floats, count: int, size: float) -> bool:
+@inlined
+def _is_among(pose: Floats, poses: Floats, size: float) -> bool:
     limit, near = SAME * size * scale_of(pose), False
-    for k in range(count):
-        near |= agree(pose, poses, k, size, limit)
+    for other in poses:
+        near |= agree(pose, other, size, limit)
     return near
 
 
@@ -94,26 +106,26 @@ def _penalty(terms: Floats, weights: Floats) -> float:
     return total
 
 
-@jit
+@lean
 def _settle(
     page: PackedPage,
     template: Template,
     pose: Floats,
-    scratch: Indices,
+    room: Room,
     weights: Floats,
     limit: float,
     terms: Floats,
 ) -> bool:
     """Refine a pose on a few samples, and give it up as soon as too many find no stroke."""
     size = template.size * scale_of(pose)
-    pieces = pieces_around(page, template, pose, 2 + 0.1 * size, scratch)
-    if not 0 < pieces.shape[1] <= CROWDED * template.samples.shape[1]:
+    pieces = room.pieces[: gather(page.tiles, template.box, pose, 2 + 0.1 * size, room.pieces)]
+    if not 0 < len(pieces) <= CROWDED * template.samples.shape[1]:
         return False
     # A large symbol is drawn and traced precisely, so one that can meet a low limit shows it at once.
     sterner = min(max(size / 50 - 0.8, 0.0), 1.0) * max(0.2 - 0.25 * limit, 0.0)
     for reach, share_at_least in QUICK_STEPS:
         needed = share_at_least + sterner
-        share = fit(template, min(QUICK_SAMPLES, template.body), pose, pieces, 2 + reach * size, needed)
+        share = fit(template, min(QUICK_SAMPLES, template.body), pose, pieces, 2 + reach * size, needed, room)
         if share < needed:
             return False
     judge_pose(template, pose, terms)
@@ -125,12 +137,12 @@ def _settle(
     return _penalty(terms, weights) <= limit + ROUGH
 
 
-@jit
+@lean
 def _examine(
     page: PackedPage,
     template: Template,
     pose: Floats,
-    scratch: Indices,
+    room: Room,
     weights: Floats,
     limit: float,
     terms: Floats,
@@ -138,26 +150,26 @@ def _examine(
     """Refine a pose on all samples, bend the template onto the strokes, and measure the terms."""
     size, count = template.size * scale_of(pose), template.samples.shape[1]
     tolerance = tolerance_of(size)
-    pieces = pieces_around(page, template, pose, 4 * tolerance, scratch)
-    if pieces.shape[1] == 0:
+    pieces = room.pieces[: gather(page.tiles, template.box, pose, 4 * tolerance, room.pieces)]
+    if len(pieces) == 0:
         return False
     for reach in (3.0, REACH):
-        fit(template, count, pose, pieces, reach * tolerance, 0.0)
+        fit(template, count, pose, pieces, reach * tolerance, 0.0, room)
     if scale_of(pose) < template.smallest or stretch_of(pose) > MOST_STRETCH:
         return False
     judge_pose(template, pose, terms)
     judge_fills(page, template, pose, terms)
     if _penalty(terms, weights) > limit:
         return False
-    placed = place(template.samples, count, pose)
+    place(template.samples, pose, room.placed)
     for reach in (3.0, REACH):
-        bend(template, placed, pieces, reach * tolerance)
-    pieces = pieces_around(page, template, pose, SURROUND * size, scratch)
-    if pieces.shape[1] == 0:
+        bend(template, pieces, reach * tolerance, room)
+    pieces = room.pieces[: gather(page.tiles, template.box, pose, SURROUND * size, room.pieces)]
+    if len(pieces) == 0:
         return False
-    overhangs = overhangs_of(page, template, pose, pieces)
-    holder = judge_template(page, template, pose, placed, pieces, overhangs, terms)
+    count_overhangs(page, template, pose, pieces, room.overhangs)
+    holder = judge_template(page, template, pose, pieces, room, terms)
     if _penalty(terms, weights) > limit:
         return False
-    judge_page(page, template, pose, placed, pieces, overhangs, holder, terms)
+    judge_page(page, template, pose, pieces, room, holder, terms)
     return _penalty(terms, weights) <= limit

@@ -66,7 +66,8 @@ class Drawing:
 
     @classmethod
     def of(cls, page: PackedPage) -> "Drawing":
-        return cls(page.strokes[:, SEGMENT : SEGMENT + 4], page.strokes[:, LINE : LINE + 4], page.grid)
+        segments = page.strokes[:, SEGMENT : SEGMENT + 4]
+        return cls(segments, page.strokes[:, LINE : LINE + 4], grid_of(segments))
 
     @cached_property
     def graph(self) -> StrokeGraph:

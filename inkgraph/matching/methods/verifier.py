@@ -9,7 +9,7 @@ from inkgraph.grid import Grid, near
 from inkgraph.jit import jit
 from inkgraph.matching.methods.drawings import Drawing, Figure, Figures, Reals, lengths
 from inkgraph.matching.methods.windows import LOOSE, TOLERANCE, Matcher, Verdict, Window, moved, scale_of
-from inkgraph.matching.template import UX, UY, X, Y
+from inkgraph.tiles import UX, UY, X, Y
 
 SPOTS = 64  # points of the example at which a region must have strokes
 LEAST_STOCK = 0.85  # the share of them that must find one
