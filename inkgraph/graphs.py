@@ -4,7 +4,9 @@ Positions and lengths are in *working pixels*, the pixels of `Ink.tones`, in whi
 about `LINE_WIDTH` wide whatever the source's resolution.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,10 +82,15 @@ SIMPLIFICATIONS = ("merge", "remove", "node-edge")
 
 @dataclass(frozen=True)
 class Postings:
-    """A page's paths under their keys. `records["page"]` is 0 until the store numbers the page."""
+    """Paths under their keys. `records["page"]` is 0 until the store numbers the page."""
 
-    keys: NDArray[np.int64]  # (p,) ascending, with repeats
+    keys: NDArray[np.int64]  # (p,) in runs; one page's ascend
     records: NDArray[np.void]  # (p,) of `POSTING`
+
+    @classmethod
+    def of(cls, by_key: Mapping[int, NDArray[np.void]]) -> Self:
+        keys = np.repeat(np.array(list(by_key), np.int64), [len(records) for records in by_key.values()])
+        return cls(keys, np.frombuffer(bytearray().join(each.data for each in by_key.values()), POSTING))
 
 
 @dataclass(frozen=True)

@@ -8,21 +8,21 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _compiler(**options: bool) -> Callable[[Function], Function]:
-    compile = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", **options)
-    return lambda function: cast(Function, compile(function))
+def _compiled(function: Function, **options: Any) -> Function:
+    shared: dict[str, Any] = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
+    return cast(Function, numba.njit(**shared, **options)(function))
 
 
 def jit(function: Function) -> Function:
     """Compile on first use and cache on disk. The loop runs without the GIL and may be vectorised."""
-    return _compiler(_nrt=True)(function)
+    return _compiled(function, _nrt=True)
 
 
 def lean(function: Function) -> Function:
     """The same for a function that makes no array, which saves counting the references to those it uses."""
-    return _compiler(_nrt=False)(function)
+    return _compiled(function, _nrt=False)
 
 
 def inlined(function: Function) -> Function:
     """The same for a small lean helper, which is pasted into its callers."""
-    return _compiler(_nrt=False, forceinline=True)(function)
+    return _compiled(function, _nrt=False, forceinline=True)

@@ -10,14 +10,16 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
 
 Lanes: TypeAlias = Any
 """Lanes or a mask. Wherever lanes are expected, a number stands for sixteen copies of itself."""
+
+intrinsic: Any = extending.intrinsic  # its own annotations expect callers to pass the first parameter
 
 _FLOATS, _FLAGS, _INTS = (ir.VectorType(each, WIDTH) for each in (ir.FloatType(), *map(ir.IntType, (1, 32))))
 
@@ -142,7 +144,23 @@ def where(_: Any, mask: Any, this: Any, that: Any) -> Any:
 @intrinsic
 def bits_of(_: Any, mask: Any) -> Any:
     """A mask as an integer, with the first lane in the lowest bit."""
-    return types.uint16(_MASK), lambda context, builder, _, masks: builder.bitcast(masks[0], ir.IntType(16))
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, masks: list[ir.Value]) -> ir.Value:
+        return builder.zext(builder.bitcast(masks[0], ir.IntType(WIDTH)), cgutils.intp_t)
+
+    return types.intp(_MASK), generate
+
+
+@intrinsic
+def trailing_zeros(_: Any, bits: Any) -> Any:
+    """The first lane among such bits, which are not all zero."""
+    return types.intp(types.intp), lambda context, builder, _, words: builder.cttz(words[0], cgutils.true_bit)
+
+
+@intrinsic
+def ones(_: Any, word: Any) -> Any:
+    """How many bits of a word are set."""
+    return types.intp(types.uint64), lambda context, builder, _, words: builder.ctpop(words[0])
 
 
 def _cells(context: Any, builder: ir.IRBuilder, kind: types.Array, values: list[ir.Value]) -> list[ir.Value]:

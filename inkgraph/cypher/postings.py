@@ -4,7 +4,7 @@ A block that is still small is its key's *tail*, and is topped up before another
 A record never moves between blocks, so a reader that meets a commit halfway misses none.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -76,7 +76,7 @@ def read(database: Database, archive: str, keys: Sequence[int]) -> Iterator[tupl
     """The records of each key, those of hidden pages included."""
     for key, blocks in database.read(_READ, archive=archive, keys=list(map(int, keys)))[0][0]:
         ordered = sorted(filter(None, blocks), key=lambda block: int.from_bytes(block[:4], "little"))
-        yield key, _records(bytearray().join(ordered))
+        yield key, records_of(ordered)
 
 
 def append(lease: Lease, pages: dict[int, Postings]) -> None:
@@ -112,9 +112,10 @@ def signatures(keys: NDArray[np.int64] | int, records: NDArray[np.void]) -> NDAr
     return after_page.sum(axis=1, dtype=np.int64) + keys % 65521 + 1
 
 
-def _records(data: bytes | bytearray) -> NDArray[np.void]:
+def records_of(blocks: Iterable[bytes | memoryview]) -> NDArray[np.void]:
+    """The records of some blocks, one after another."""
     try:
-        return np.frombuffer(data, POSTING)
+        return np.frombuffer(bytearray().join(blocks), POSTING)
     except (TypeError, ValueError) as error:
         raise DatabaseError("The index is damaged. `inkgraph check` repairs it.") from error
 
@@ -141,7 +142,7 @@ def _append(archive: str, batch: dict[int, bytes], tx: ManagedTransaction) -> No
     for key, added in batch.items():
         tail = tails.get(key, b"")
         held = len(tail) // POSTING.itemsize
-        blocks = _divided(_records(tail + added), held)
+        blocks = _divided(records_of([tail, added]), held)
         for records in blocks:
             is_tail = records is blocks[-1] and records.nbytes < TAIL_BYTES
             row = {"hash": key, "added": len(records) - held, "is_tail": is_tail, "block": _block(records)}
@@ -155,7 +156,7 @@ def _remove(archive: str, keys: Sequence[int], ids: Sequence[int], tx: ManagedTr
     rows = []
     unwanted = np.array(sorted(ids))
     for block, data in tx.run(_HOLDING, archive=archive, keys=keys, ids=ids).value()[0]:
-        records = _records(data)
+        records = records_of([data])
         gone = unwanted.take(unwanted.searchsorted(records["page"]), mode="clip") == records["page"]
         if gone.any():
             rest = None if gone.all() else _block(records.compress(~gone))

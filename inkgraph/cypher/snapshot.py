@@ -1,16 +1,17 @@
 """An archive as it stood at one moment: the `Index` that searches read."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inkgraph import filenames
-from inkgraph.cypher import documents, pages, postings, schema
+from inkgraph.cypher import documents, pages, postings, scan, schema
 from inkgraph.cypher.buckets import Buckets
 from inkgraph.cypher.connection import Database
 from inkgraph.errors import DatabaseError, InkgraphError, InputError
+from inkgraph.graphs import Postings
 from inkgraph.sheet import Text
 from inkgraph.types.documents import Document, Page
 from inkgraph.types.index import StoredPage
@@ -114,6 +115,10 @@ class Snapshot:
             if kept := np.count_nonzero(visible):
                 found[key] = records if kept == len(records) else records.compress(visible)
         return found
+
+    def postings_by_page(self, keys: Sequence[int]) -> Iterator[Postings]:
+        """The same in parts of bounded size. Each has all that there is of its pages."""
+        return scan.by_page(self._database, self.archive, keys, self._visible)
 
     def buckets(self) -> Buckets:
         """The hashed paths of this snapshot's pages."""

@@ -102,7 +102,7 @@ class Grower:
     def candidate(self, picture: Pixels, name: str | None = None) -> Candidate:
         """Raises `InputError` for a picture that has no shape to search for."""
         pattern = pattern_of("", [example_of(Sheet(picture, units=WORKING), name or "a pattern")])
-        return Candidate(picture, pattern, self._search.every(pattern, ACCEPTED), name)
+        return Candidate(picture, pattern, self._search.every([pattern], ACCEPTED)[0], name)
 
     def trials(
         self, shapes: Shapes, seeds: Sequence[Seed], known: Sequence[Candidate]

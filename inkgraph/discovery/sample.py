@@ -1,11 +1,12 @@
 """The pages that symbols are learnt from, held in memory as an index of their own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inkgraph.discovery.shapes import ShapeGraph, shape_graph
+from inkgraph.graphs import Postings
 from inkgraph.packing import PackedPage, unpack_page
 from inkgraph.sheet import Text
 from inkgraph.types.index import Index, StoredPage
@@ -50,6 +51,9 @@ class Sample:
             for key, records in self._whole.postings(missing).items():
                 self._postings[key] = records[np.isin(records["page"], list(self.packed), kind="table")]
         return {key: found for key in keys if (found := self._postings[key]) is not None and len(found)}
+
+    def postings_by_page(self, keys: Sequence[int]) -> Iterator[Postings]:
+        yield Postings.of(self.postings(keys))
 
     def pages(self, ids: Sequence[int]) -> list[StoredPage]:
         return [self._stored[page_id] for page_id in ids]

@@ -1,6 +1,7 @@
 """`Archive.query` and `Archive.count`: from the user's examples, through the matcher, to hits."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Self, TypeVar
 
@@ -14,17 +15,17 @@ from inkgraph.ingest.examples import example_of
 from inkgraph.jobs import examples
 from inkgraph.jobs.store import Store
 from inkgraph.matching.explanation import Pair, Pairing, aligned_pairs
-from inkgraph.matching.legend import contest, with_text_rules
+from inkgraph.matching.legend import share_out, with_text_rules
 from inkgraph.matching.methods import Method
 from inkgraph.matching.pages import PageCache
 from inkgraph.matching.pattern import Pattern, pattern_of
 from inkgraph.matching.poses import placed
 from inkgraph.matching.ranking import Matches
 from inkgraph.matching.score import ACCEPTED, DOUBTFUL, LOWEST
-from inkgraph.matching.search import Search
+from inkgraph.matching.search import THREADS, Search
 from inkgraph.matching.template import Model
 from inkgraph.packing import PackedPage
-from inkgraph.sheet import Box, Placement, Text
+from inkgraph.sheet import Box, Placement, Sheet, Text
 from inkgraph.types.hits import Correspondence, Count, Explained, Hit, Results, Segment
 from inkgraph.types.requests import NO_LIMITS, Examples, InkOf, Limits, Source, require_k
 
@@ -80,13 +81,14 @@ def _rivals(store: Store, unlike: Source | Iterable[Source]) -> list[Pattern]:
 
 
 def patterns_of(queries: Mapping[str, Sequence[Source]], ink_of: InkOf) -> list[Pattern]:
-    """Read and prepare each query's examples."""
-    return [
-        pattern_of(
-            name, [example_of(examples.picture(each, ink_of), examples.label(each)) for each in sources]
-        )
-        for name, sources in queries.items()
-    ]
+    """Read each query's examples in turn, and prepare them in parallel."""
+
+    def prepared(name: str, sheets: list[Sheet]) -> Pattern:
+        return pattern_of(name, list(map(example_of, sheets, map(examples.label, queries[name]))))
+
+    pictures = ([examples.picture(each, ink_of) for each in sources] for sources in queries.values())
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(prepared, queries, pictures))
 
 
 class Spotter:
@@ -96,6 +98,7 @@ class Spotter:
         self._snapshot = snapshot.only_pages(limits.pages)
         self._search = Search(self._snapshot, cache, limits, text=0.0 if ignore_text else 1.0)
         self._pairs: Pairing = aligned_pairs
+        self._texts: dict[int, tuple[Text, ...]] = {}
         self._unfinished: set[int] = set()  # pages on which a matcher gave up
 
     def by(self, method: Method) -> Self:
@@ -115,8 +118,7 @@ class Spotter:
     ) -> Results:
         """The k best hits of each pattern, or all that are accepted, less what a rival explains better."""
         hits, complete = [], True
-        for pattern in patterns:
-            matches, finished = self._matches(pattern, rivals, k)
+        for pattern, (matches, finished) in zip(patterns, self._matches(patterns, rivals, k), strict=True):
             found = self._hits(pattern, matches.take(slice(None if k is None else k + 1)), explain)
             hits += found[:k]
             complete &= finished and not any(hit.accepted for hit in found[len(found[:k]) :])
@@ -124,43 +126,53 @@ class Spotter:
 
     def count(self, legend: Sequence[Pattern], rivals: Sequence[Pattern]) -> Count:
         """Every occurrence of the legend's symbols, each given to the one that fits it best."""
-        patterns = [*legend, *rivals]
-        won = contest(with_text_rules(self._search, patterns), patterns, DOUBTFUL)
+        patterns = with_text_rules([*legend, *_as_rivals(rivals)])
+        won = share_out(patterns, self._search.every(patterns, DOUBTFUL))
         hits = [hit for pair in zip(legend, won, strict=False) for hit in self._hits(*pair)]
         accepted, doubtful = (tuple(hit for hit in hits if hit.accepted is side) for side in (True, False))
         return Count(tuple(pattern.name for pattern in legend), accepted, doubtful, complete=True)
 
-    def _matches(self, pattern: Pattern, rivals: Sequence[Pattern], k: int | None) -> tuple[Matches, bool]:
-        least = ACCEPTED if k is None else LOWEST
+    def _matches(
+        self, patterns: Sequence[Pattern], rivals: Sequence[Pattern], k: int | None
+    ) -> list[tuple[Matches, bool]]:
+        """Each pattern's matches, and whether the search for them was complete."""
+        if k is not None and not rivals:
+            return [self._search.best(pattern, k) for pattern in patterns]
+        found = self._search.every([*patterns, *_as_rivals(rivals)], ACCEPTED if k is None else LOWEST)
+        own, theirs = found[: len(patterns)], found[len(patterns) :]
         if rivals:
-            # A counter-example holds in any pose.
-            anywhere = replace(self._search, limits=Limits())
-            return contest([self._search] + [anywhere] * len(rivals), [pattern, *rivals], least)[0], True
-        return (self._search.every(pattern, least), True) if k is None else self._search.best(pattern, k)
+            own = [share_out([p, *rivals], [each, *theirs])[0] for p, each in zip(patterns, own, strict=True)]
+        return [(matches, True) for matches in own]
 
     def _hits(self, pattern: Pattern, matches: Matches, explain: bool = False) -> list[Hit]:
         """One hit for each match and each path that its page is known by."""
-        if not len(matches.page):
-            return []
-        ids = np.unique(matches.page).tolist()
-        placements, texts = self._search.cache.placements, self._snapshot.texts_of(ids)
-        boxes = {id: np.array([text.box for text in each]) for id, each in texts.items()}
+        ids = matches.page.tolist()
+        if unread := set(ids) - self._texts.keys():
+            self._texts |= self._snapshot.texts_of(unread)
+        boxes = {id: np.array([text.box for text in self._texts[id]]) for id in set(ids)}
+        poses = (column.tolist() for column in placed(pattern, matches, self._search.cache.placements))
         hits: list[Hit] = []
-        for id, model, pose, score in zip(
-            matches.page.tolist(), matches.model, matches.pose, matches.score.tolist(), strict=True
+        for row, (id, score, box, angle, scale, mirrored) in enumerate(
+            zip(ids, matches.score.tolist(), *poses, strict=True)
         ):
-            box, angle, scale, mirrored = placed(pattern.models[model], pose, placements[id])
-            tag = _tag(box, texts[id], boxes[id])
+            tag = _tag(box, self._texts[id], boxes[id])
             for document, number in self._snapshot.places[id]:
-                where = (pattern.name, len(hits) + 1, document, number, box)
-                hits.append(Hit(*where, round(score, 4), angle, scale, mirrored, score >= ACCEPTED, tag, id))
-                if explain:
-                    hits[-1] = self._explained(hits[-1], pattern.models[model], pose)
+                where = (pattern.name, len(hits) + 1, document, number, tuple(box))
+                hit = Hit(*where, round(score, 4), angle, scale, mirrored, score >= ACCEPTED, tag, id)
+                hits.append(
+                    self._explained(hit, pattern.models[matches.model[row]], matches.pose[row])
+                    if explain
+                    else hit
+                )
         return hits
 
     def _explained(self, hit: Hit, model: Model, pose: Floats) -> Hit:
         page, placement = self._search.cache.load(self._snapshot, [hit.page_id])[hit.page_id]
         return _with_pairs(hit, self._pairs(page, model, pose), model, pose, page, placement)
+
+
+def _as_rivals(patterns: Sequence[Pattern]) -> list[Pattern]:
+    return [replace(pattern, is_rival=True) for pattern in patterns]
 
 
 def _with_pairs(

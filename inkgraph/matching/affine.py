@@ -49,12 +49,11 @@ def move_back(pose: Floats, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inlined
-def agree(pose: Floats, other: Floats, size: float, limit: float) -> bool:
-    """Whether two poses put the points of a template of this size within about `limit` of each other."""
-    moved = (other[2] - pose[2]) ** 2 + (other[5] - pose[5]) ** 2
-    turned = (other[0] - pose[0]) ** 2 + (other[1] - pose[1]) ** 2
-    turned += (other[3] - pose[3]) ** 2 + (other[4] - pose[4]) ** 2
-    return moved + turned * (0.3 * size) ** 2 < limit * limit
+def squared_distance(pose: Floats, other: Lanes, size: float) -> Lanes:
+    """About how far apart two poses put the points of a template of this size, squared."""
+    a, b, x = other[0] - pose[0], other[1] - pose[1], other[2] - pose[2]
+    c, d, y = other[3] - pose[3], other[4] - pose[4], other[5] - pose[5]
+    return x * x + y * y + (a * a + b * b + c * c + d * d) * (0.3 * size) ** 2
 
 
 @inlined

@@ -6,11 +6,9 @@ the rows of another.
 
 from typing import NamedTuple
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
 from inkgraph.graphs import Floats
 from inkgraph.jit import inlined, lean
-from inkgraph.lanes import WIDTH, Lanes, bits_of, load, spread, sqrt, store, where
+from inkgraph.lanes import WIDTH, Lanes, bits_of, load, spread, sqrt, store, trailing_zeros, where
 from inkgraph.matching.affine import move, move_back, scale_of, turn, turn_back
 from inkgraph.sheet import Box
 from inkgraph.tiles import FIELDS, LENGTH, SURE, UX, UY, Tiles, X, Y

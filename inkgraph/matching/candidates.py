@@ -1,47 +1,39 @@
-"""From postings to candidate poses, without a look at any page.
+"""From proposals to candidate poses, without a look at any page.
 
-A posting *proposes* a pose if its sketch holds the bits that the example needs, and proposals that
-agree vote for each other. That gives each pose two figures. Its *promise* depends on its own page
-alone and decides whether it is verified. Its *surprise* says how rare such votes are in the whole
+Proposals that agree vote for each other. That gives each pose two figures. Its *promise* depends on its
+own page alone and decides whether it is verified. Its *surprise* says how rare such votes are in the
 archive and decides how soon.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inkgraph.graphs import Floats, Indices
-from inkgraph.jit import inlined, jit
-from inkgraph.keys import ANGLE_STEPS, RADIUS_STEPS, Sketches
-from inkgraph.matching.affine import agree, scale_of
+from inkgraph.jit import inlined, lean
+from inkgraph.lanes import WIDTH, Lanes, bits_of, load, ramp, trailing_zeros
+from inkgraph.matching.affine import scale_of, squared_distance
 from inkgraph.matching.pattern import Pattern
-from inkgraph.matching.probes import IDEAL, KNOWN, NEEDED, UNWANTED
+from inkgraph.matching.proposals import LEAST_LIKENESS, Proposals
 from inkgraph.matching.symmetry import canonical
 from inkgraph.matching.template import PATHS
 
-LEAST_FOUND = 0.8  # of the bits that the example needs
-UNEXPECTED = 0.2  # what a bit that the example lacks costs, against one that it needs
-LEAST_LIKENESS = 0.72
-RUNNER_UP = 0.05  # how much less alike than a path's best frame another may be
 AGREEMENT, DUPLICATE = 0.14, 0.03  # shares of the symbol's size within which poses vote together, or are one
 GRADES = 64  # of closeness
-ALL = (~np.uint64(0),) * 4
 VOTES = 0.5
 LEAST_PROMISE = 0.95
 
 
-class Proposals(NamedTuple):
-    """One row per posting and frame that are alike."""
+class Ballot(NamedTuple):
+    """One model's proposals, by page and then by x."""
 
     page: Indices
-    frame: Indices  # row in `Frames`
-    pose: Floats  # (c, 6) affine map from the template to the page's working pixels
-    likeness: Floats  # up to 1; clutter lowers it little
-    closeness: Floats  # up to 1, for a clean copy
-
-    def take(self, rows: NDArray[np.integer]) -> "Proposals":
-        return Proposals._make(np.take(column, rows, axis=0) for column in self)
+    poses: Floats  # (6, c)
+    path: Indices
+    likeness: Floats
+    rarity: Floats
 
 
 class Candidates(NamedTuple):
@@ -52,32 +44,14 @@ class Candidates(NamedTuple):
     promise: Floats
     surprise: Floats
 
-    def on(self, page: int) -> Floats:
-        """The poses on one page."""
-        start, stop = np.searchsorted(self.page, np.array([page, page + 1], self.page.dtype))
-        return self.pose[start:stop]
+    def on(self, pages: Sequence[int]) -> list[Floats]:
+        """The poses on each of some pages."""
+        ids = np.array(pages, self.page.dtype)
+        starts, stops = (self.page.searchsorted(ids, side).tolist() for side in ("left", "right"))
+        return [self.pose[start:stop] for start, stop in zip(starts, stops, strict=True)]
 
     def take(self, rows: NDArray[np.integer] | NDArray[np.bool_]) -> "Candidates":
         return Candidates(self.page[rows], self.pose[rows], self.promise[rows], self.surprise[rows])
-
-
-def propose(pattern: Pattern, postings: dict[int, NDArray[np.void]]) -> Proposals:
-    """Compare each posting with the frames that its key stands for."""
-    probes, keys = pattern.probes, np.array(list(postings), np.int64)
-    starts, stops = (np.searchsorted(probes.keys, keys, side) for side in ("left", "right"))
-    parts = [
-        Proposals(*_compare(records, probes.rows[start:stop], *probes.frames[1:]))
-        for records, start, stop in zip(postings.values(), starts, stops, strict=True)
-        if start < stop
-    ]
-    return joined(parts)
-
-
-def joined(parts: list[Proposals]) -> Proposals:
-    """All the rows of any number of parts."""
-    integers, floats = np.zeros(0, np.int32), np.zeros(0, np.float32)
-    none = Proposals(integers, integers, floats.reshape(0, 6), floats, floats)
-    return Proposals(*map(np.concatenate, zip(none, *parts, strict=True)))
 
 
 def shortlist(pattern: Pattern, proposals: Proposals, most: int) -> Proposals:
@@ -90,8 +64,12 @@ def shortlist(pattern: Pattern, proposals: Proposals, most: int) -> Proposals:
     return proposals.take(rows)
 
 
-def elect(pattern: Pattern, model: int, proposals: Proposals, complete: bool) -> Candidates:
-    """The candidates of one model. Votes can be demanded only if the proposals are `complete`."""
+def elect(pattern: Pattern, proposals: Proposals, complete: bool) -> list[Candidates]:
+    """The candidates of each model. Votes can be demanded only if the proposals are `complete`."""
+    return [_elect(pattern, model, proposals, complete) for model in range(len(pattern.models))]
+
+
+def _elect(pattern: Pattern, model: int, proposals: Proposals, complete: bool) -> Candidates:
     frames, own = pattern.probes.frames, pattern.models[model]
     rows = np.flatnonzero(frames.model[proposals.frame] == model)
     poses = canonical(proposals.pose.take(rows, axis=0), pattern.symmetries[model])
@@ -99,10 +77,11 @@ def elect(pattern: Pattern, model: int, proposals: Proposals, complete: bool) ->
     rows, poses = rows[by_place], poses.take(by_place, axis=0)
     page, path = proposals.page[rows], frames.path[proposals.frame[rows]]
     rarity = _rarity(path, proposals.closeness[rows])
-    paths = len(own.paths.starts) - 1
-    promise, surprise = _vote(page, poses, proposals.likeness[rows], rarity, path, paths, own.template.size)
+    ballot = Ballot(page, np.ascontiguousarray(poses.T), path, proposals.likeness[rows], rarity)
+    promise, cubes = np.zeros((2, len(rows)), np.float32)
+    _tally(ballot, own.template.size, np.empty(len(own.paths.starts) - 1, np.float32), promise, cubes)
     rows = np.flatnonzero(promise > (LEAST_PROMISE if complete else LEAST_LIKENESS))
-    return Candidates(page, poses, promise, surprise).take(
+    return Candidates(page, poses, promise, np.cbrt(cubes)).take(
         rows[np.argsort(page[rows] * 4.0 - promise[rows], kind="stable")]
     )
 
@@ -118,91 +97,47 @@ def _rarity(path: Indices, closeness: Floats) -> Floats:
     )
 
 
-@inlined
-def _ones(word: np.uint64) -> int:
-    """Count set bits. The compiler knows this idiom and emits one instruction."""
-    word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
-    word = (word & np.uint64(0x3333333333333333)) + ((word >> np.uint64(2)) & np.uint64(0x3333333333333333))
-    word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return int(np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56)))
+@lean
+def _tally(ballot: Ballot, size: float, votes: Floats, promise: Floats, cubes: Floats) -> None:
+    """Fill in each proposal's promise and the cube of its surprise, unless a better one is the same."""
+    start = 0
+    for stop in range(1, len(promise) + 1):
+        if stop == len(promise) or ballot.page[stop] != ballot.page[start]:
+            for i in range(start, stop):
+                if _collect(ballot, i, start, stop, size, votes):
+                    voters = rare = np.float32(0)
+                    for vote in votes:
+                        voters, rare = voters + (vote >= 0), rare + (vote > 0) * vote * vote * vote
+                    promise[i], cubes[i] = ballot.likeness[i] + VOTES * np.sqrt(voters / len(votes)), rare
+            start = stop
 
 
 @inlined
-def _shared(sketch: tuple[np.uint64, ...], sketches: Sketches, frame: int, kind: int) -> int:
-    shared = 0
-    for word in range(4):
-        shared += _ones(sketch[word] & sketches[frame, kind, word])
-    return shared
+def _collect(ballot: Ballot, i: int, start: int, stop: int, size: float, votes: Floats) -> bool:
+    """Each path's rarest vote for a proposal among those of its page, or -1. False if it is a duplicate."""
+    _, poses, path, likeness, rarity = ballot
+    pose, first = poses[:, i], i
+    extent = size * scale_of(pose)
+    while first > start and poses[2, first - 1] > pose[2] - AGREEMENT * extent:
+        first = max(first - WIDTH, start)
+    votes[:] = -1
+    for at in range(first, stop, WIDTH):
+        if poses[2, at] > pose[2] + AGREEMENT * extent:
+            break
+        apart, is_here = squared_distance(pose, _columns(poses, at), size), ramp() < stop - at
+        same = bits_of(is_here & (apart < (DUPLICATE * extent) ** 2))
+        while same:
+            k, same = at + trailing_zeros(same), same & same - 1
+            if (likeness[k], -path[k], k) > (likeness[i], -path[i], i):
+                return False
+        agreeing = bits_of(is_here & (apart < (AGREEMENT * extent) ** 2))
+        while agreeing:
+            k, agreeing = at + trailing_zeros(agreeing), agreeing & agreeing - 1
+            votes[path[k]] = max(votes[path[k]], rarity[k])
+    return True
 
 
-@jit
-def _compare(
-    records: NDArray[np.void],
-    frames: Indices,
-    path: Indices,
-    to_frame: Floats,
-    bias: Floats,
-    least_code: Indices,
-    sketches: Sketches,
-) -> tuple[Indices, Indices, Floats, Floats, Floats]:
-    """Of the frames of one path that a posting is like, only the likest are kept."""
-    needed = np.array([_shared(ALL, sketches, f, NEEDED) for f in frames], np.float32)
-    alike, best, kept = np.empty(len(frames), np.float32), np.zeros(PATHS, np.float32), []
-    for row in range(len(records)):
-        words, code, any_alike = records[row]["sketch"], records[row]["frame"][0], False
-        sketch = (words[0], words[1], words[2], words[3])
-        for k, f in enumerate(frames):
-            found, alike[k] = _shared(sketch, sketches, f, NEEDED), 0
-            if found >= LEAST_FOUND * needed[k] > 0 and code >= least_code[f]:
-                alike[k] = (found - UNEXPECTED * _shared(sketch, sketches, f, UNWANTED)) / needed[k] - bias[f]
-                best[path[f]], any_alike = max(best[path[f]], alike[k]), True
-        if any_alike:
-            for k, f in enumerate(frames):
-                if alike[k] >= max(LEAST_LIKENESS, best[path[f]] - RUNNER_UP):
-                    both = _shared(sketch, sketches, f, IDEAL)
-                    either = _shared(ALL, sketches, f, IDEAL) + _shared(sketch, sketches, f, KNOWN) - both
-                    kept.append((row, f, alike[k], both / either))
-            for f in frames:
-                best[path[f]] = 0
-    page, frame = np.empty(len(kept), np.int32), np.empty(len(kept), np.int32)
-    pose, figures = np.empty((len(kept), 6), np.float32), np.empty((2, len(kept)), np.float32)
-    for k, (row, f, likeness, closeness) in enumerate(kept):
-        record = records[row]
-        radius, angle = np.exp(record["frame"][0] / RADIUS_STEPS), record["frame"][1] / ANGLE_STEPS
-        cos, sin = radius * np.cos(angle), radius * np.sin(angle)
-        for column in range(3):
-            pose[k, column] = cos * to_frame[f, column] - sin * to_frame[f, 3 + column]
-            pose[k, 3 + column] = sin * to_frame[f, column] + cos * to_frame[f, 3 + column]
-        pose[k, 2] += record["x"]
-        pose[k, 5] += record["y"]
-        page[k], frame[k], figures[0, k], figures[1, k] = record["page"], f, likeness, closeness
-    return page, frame, pose, figures[0], figures[1]
-
-
-@jit
-def _vote(
-    page: Indices, poses: Floats, likeness: Floats, rarity: Floats, path: Indices, paths: int, size: float
-) -> tuple[Floats, Floats]:
-    """Each proposal's promise and surprise, or 0 where a better one is the same. They come by page and x."""
-    promise, surprise = np.zeros(len(page), np.float32), np.zeros(len(page), np.float32)
-    votes, pose = np.empty(PATHS, np.float32), np.empty(6, np.float32)
-    for i in range(len(page)):
-        for column in range(6):
-            pose[column] = poses[i, column]
-        votes[:], extent, is_duplicate = -1, size * scale_of(pose), False
-        for step in (-1, 1):
-            k = i
-            while (
-                0 <= k < len(page) and page[k] == page[i] and abs(poses[k, 2] - pose[2]) < AGREEMENT * extent
-            ):
-                if agree(pose, poses[k], size, AGREEMENT * extent):
-                    votes[path[k]] = max(votes[path[k]], rarity[k])
-                    if (likeness[k], -path[k], k) > (likeness[i], -path[i], i):
-                        is_duplicate |= agree(pose, poses[k], size, DUPLICATE * extent)
-                k += step
-        if not is_duplicate:
-            voters = cubes = 0.0
-            for vote in votes:
-                voters, cubes = voters + (vote >= 0), cubes + max(float(vote), 0.0) ** 3
-            promise[i], surprise[i] = likeness[i] + VOTES * np.sqrt(voters / paths), np.cbrt(cubes)
-    return promise, surprise
+@inlined
+def _columns(poses: Floats, at: int) -> tuple[Lanes, ...]:
+    a, b, x = load(poses, 0, at), load(poses, 1, at), load(poses, 2, at)
+    return a, b, x, load(poses, 3, at), load(poses, 4, at), load(poses, 5, at)

@@ -9,19 +9,12 @@ from inkgraph.matching import score
 from inkgraph.matching.isolated import Isolated
 from inkgraph.matching.pattern import Pattern
 from inkgraph.matching.ranking import Matches, compete, together
-from inkgraph.matching.search import Search
 from inkgraph.matching.template import Model
 
 TEXT_IS_LABEL, TEXT_IS_IDENTITY = 0.4, 2.2  # see `score.weights`
 WHOLE = 0.85  # of an entry's size; a smaller match is a part of it
 ALIKE = 0.2  # two entries are one shape if, text apart, the penalty between them is no more than this
 LETTERED = 0.08  # and text tells them apart if it adds this much
-
-
-def contest(searches: Sequence[Search], patterns: Sequence[Pattern], least: float) -> list[Matches]:
-    """For each pattern, the occurrences that no other pattern explains better, best first."""
-    found = [search.every(pattern, least) for search, pattern in zip(searches, patterns, strict=True)]
-    return share_out(patterns, found)
 
 
 def share_out(patterns: Sequence[Pattern], found: Sequence[Matches]) -> list[Matches]:
@@ -36,14 +29,14 @@ def share_out(patterns: Sequence[Pattern], found: Sequence[Matches]) -> list[Mat
     return [winners.take(owner == number) for number in range(len(patterns))]
 
 
-def with_text_rules(search: Search, legend: Sequence[Pattern]) -> list[Search]:
-    """A search for each entry: strict about text if another entry differs by text alone, else lenient."""
+def with_text_rules(legend: Sequence[Pattern]) -> list[Pattern]:
+    """Make each entry strict about text if another differs from it by text alone, and else lenient."""
     strict: set[int] = set()
     for number, entry in enumerate(legend):
         twins = _twins_but_for_text(entry.models[0], legend) - {number}
         strict |= twins | {number} if twins else set()
     rules = [TEXT_IS_IDENTITY if number in strict else TEXT_IS_LABEL for number in range(len(legend))]
-    return [replace(search, text=search.text * rule) for rule in rules]
+    return [replace(entry, text=rule) for entry, rule in zip(legend, rules, strict=True)]
 
 
 def _twins_but_for_text(entry: Model, patterns: Sequence[Pattern]) -> set[int]:

@@ -1,14 +1,14 @@
-"""Look up a pattern's keys in the index: all of them, or those that tell the most for their cost."""
-
-from itertools import pairwise
+"""Look up the keys of a pattern that tell the most for their cost."""
 
 import numpy as np
 
-from inkgraph.matching.candidates import Candidates, Proposals, elect, joined, propose, shortlist
+from inkgraph.graphs import Postings
+from inkgraph.matching.candidates import Candidates, elect, shortlist
 from inkgraph.matching.pattern import Pattern
+from inkgraph.matching.proposals import Proposals, joined, propose
 from inkgraph.types.index import Index
 
-POSTINGS_AT_ONCE, PROPOSALS_AT_ONCE = 400_000, 500_000
+POSTINGS_AT_ONCE = 400_000
 
 
 class Lookup:
@@ -30,37 +30,12 @@ class Lookup:
     def exhausted(self) -> bool:
         return self._read == len(self._keys)
 
-    def candidates(self) -> list[Candidates]:
-        """Each model's candidates from every posting. Pages vote in groups, which bounds the memory."""
-        self._read_on(np.inf)
-        groups = 1 + sum(len(part.page) for part in self._parts) // PROPOSALS_AT_ONCE
-        last = max((int(part.page.max(initial=0)) for part in self._parts), default=0)
-        first = min((int(part.page.min(initial=last)) for part in self._parts), default=0)
-        edges = np.linspace(first, last + 1, groups + 1)
-        elected = [self._elect(self._between(*pages), complete=True) for pages in pairwise(edges)]
-        self._parts, self._read = [], 0
-        return [
-            Candidates._make(map(np.concatenate, zip(*own, strict=True)))
-            for own in zip(*elected, strict=True)
-        ]
-
     def likeliest(self, budget: float, most: int) -> list[Candidates]:
         """Each model's candidates from about `budget` postings in all, and their best `most` proposals."""
-        self._read_on(budget)
-        return self._elect(shortlist(self._pattern, joined(self._parts), most), complete=False)
-
-    def _read_on(self, budget: float) -> None:
         stop = min(int(np.searchsorted(self._spent, budget)) + 1, len(self._keys))
         while self._read < stop:
             end = min(int(np.searchsorted(self._spent, self._spent[self._read] + POSTINGS_AT_ONCE)), stop)
             postings = self._index.postings(self._keys[self._read : end].tolist())
-            self._parts.append(propose(self._pattern, postings))
+            self._parts.append(propose(self._pattern.probes, Postings.of(postings)))
             self._read = end
-
-    def _between(self, start: float, stop: float) -> Proposals:
-        return joined([p.take(np.flatnonzero((p.page >= start) & (p.page < stop))) for p in self._parts])
-
-    def _elect(self, proposals: Proposals, complete: bool) -> list[Candidates]:
-        return [
-            elect(self._pattern, model, proposals, complete) for model in range(len(self._pattern.models))
-        ]
+        return elect(self._pattern, shortlist(self._pattern, joined(self._parts), most), complete=False)

@@ -10,6 +10,8 @@ from inkgraph.types.index import Index
 
 CAPACITY = 192 << 20  # bytes
 
+Pages = dict[int, tuple[PackedPage, Placement]]
+
 
 class PageCache:
     """The pages used most recently, by id. What is stored under an id never changes. Thread-safe."""
@@ -20,7 +22,7 @@ class PageCache:
         self._bytes = 0
         self._lock = Lock()
 
-    def load(self, index: Index, ids: Sequence[int]) -> dict[int, tuple[PackedPage, Placement]]:
+    def load(self, index: Index, ids: Sequence[int]) -> Pages:
         """These pages, fetching in one lookup those that are not at hand."""
         with self._lock:
             pages = {id: self._pages[id] for id in ids if id in self._pages}

@@ -18,6 +18,8 @@ class Pattern:
     models: tuple[Model, ...]
     symmetries: tuple[Floats, ...]  # of each model
     probes: Probes
+    text: float = 1.0  # see `score.weights`
+    is_rival: bool = False  # a counter-example, which holds in any pose
 
 
 def pattern_of(name: str, examples: Sequence[Example]) -> Pattern:

@@ -1,65 +1,77 @@
 """What a pose means to the user, in source units, and whether the user's limits allow it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.graphs import Floats
-from inkgraph.matching.template import Model
-from inkgraph.sheet import Box, Placement
+from inkgraph.matching.pattern import Pattern
+from inkgraph.matching.ranking import Matches
+from inkgraph.sheet import Placement
 from inkgraph.types.requests import Limits
 
 ANGLE_SLACK, SCALE_SLACK = 2.0, 0.02  # a limit is met if it is met within the precision of a pose
 
+Reals = NDArray[np.float64]
+
 
 class Placed(NamedTuple):
-    box: Box
-    angle: float
-    scale: float
-    mirrored: bool
+    """One row per match."""
+
+    box: Reals  # (m, 4) around all the example's ink
+    angle: Reals
+    scale: Reals
+    mirrored: NDArray[np.bool_]
 
 
-def placed(model: Model, pose: Floats, page: Placement) -> Placed:
-    """The box around all the example's ink, and how the example is turned, scaled and mirrored."""
-    a, b, x, c, d, y = pose.tolist()
-    outline = model.outline @ np.array([[a, c], [b, d]]) + (x, y)
-    (left, top), (right, bottom) = outline.min(axis=0).tolist(), outline.max(axis=0).tolist()
-    example, determinant = model.tracing.ink.placement, a * d - b * c
-    flip = -1 if determinant < 0 else 1
-    angle = float(np.degrees(np.arctan2(b - flip * c, flip * a + d)))
-    scale = abs(determinant * page.sx * page.sy / (example.sx * example.sy)) ** 0.5
-    return Placed(page.box((left, top, right, bottom)), round(angle, 1) % 360, scale, determinant < 0)
+def placed(pattern: Pattern, matches: Matches, pages: Mapping[int, Placement]) -> Placed:
+    """Where each match is, and how the example is turned, scaled and mirrored there."""
+    poses = matches.pose.astype(float).reshape(-1, 2, 3)
+    units = np.array(
+        [(p.sx, p.sy, p.x0, p.y0) for p in map(pages.__getitem__, matches.page.tolist())]
+    ).reshape(-1, 4)
+    box, example_area = np.empty((len(poses), 4)), np.empty(len(poses))
+    for number, model in enumerate(pattern.models):
+        rows, example = np.flatnonzero(matches.model == number), model.tracing.ink.placement
+        outline = poses[rows, :, :2] @ model.outline.T + poses[rows, :, 2:]
+        outline = outline * units[rows, :2, None] + units[rows, 2:, None]
+        box[rows], example_area[rows] = (
+            np.hstack([outline.min(axis=2), outline.max(axis=2)]),
+            example.sx * example.sy,
+        )
+    (a, b), (c, d) = poses[..., :2].transpose(1, 2, 0)
+    determinant = a * d - b * c
+    flip = np.where(determinant < 0, -1, 1)
+    angle = np.degrees(np.arctan2(b - flip * c, flip * a + d)).round(1) % 360
+    scale = np.sqrt(np.abs(determinant * units[:, 0] * units[:, 1] / example_area))
+    return Placed(box, angle.round(1), scale, determinant < 0)
 
 
-def allowed(
-    poses: Floats, model: Model, symmetries: Floats, page: Placement, limits: Limits
-) -> NDArray[np.bool_]:
-    """Which poses meet the limits. One that meets them only by way of a symmetry is rewritten so."""
-    passes = np.zeros(len(poses), bool)
-    turns = [np.vstack([symmetry.reshape(2, 3), (0, 0, 1)]) for symmetry in symmetries]
-    for row, pose in enumerate(poses):
-        equals = ((pose.reshape(2, 3) @ turn).ravel() for turn in turns)
-        for equal in equals:
-            if _meets(placed(model, equal, page), limits):
-                poses[row], passes[row] = equal, True
-                break
-    return passes
+def allowed(pattern: Pattern, matches: Matches, pages: Mapping[int, Placement], limits: Limits) -> Matches:
+    """The matches that meet the limits. One that meets them only by way of a symmetry is rewritten so."""
+    poses, passes = matches.pose.copy(), np.zeros(len(matches.page), bool)
+    for number, symmetries in enumerate(pattern.symmetries):
+        for symmetry in symmetries:
+            rows = np.flatnonzero((matches.model == number) & ~passes)
+            turn = np.vstack([symmetry.reshape(2, 3), (0, 0, 1)])
+            poses[rows] = (matches.pose[rows].reshape(-1, 2, 3) @ turn).reshape(-1, 6)
+            passes[rows] = _meet(placed(pattern, matches._replace(pose=poses).take(rows), pages), limits)
+    return matches._replace(pose=poses).take(passes)
 
 
-def _meets(pose: Placed, limits: Limits) -> bool:
-    if limits.mirrored not in (None, pose.mirrored):
-        return False
-    if limits.scale and not limits.scale[0] * (1 - SCALE_SLACK) <= pose.scale <= limits.scale[1] * (
-        1 + SCALE_SLACK
-    ):
-        return False
+def _meet(poses: Placed, limits: Limits) -> NDArray[np.bool_]:
+    meets = np.ones(len(poses.box), bool)
+    if limits.mirrored is not None:
+        meets &= poses.mirrored == limits.mirrored
+    if limits.scale:
+        least, most = limits.scale
+        meets &= (poses.scale >= least * (1 - SCALE_SLACK)) & (poses.scale <= most * (1 + SCALE_SLACK))
     if limits.angle:
         first, last = limits.angle
         span = last - first if last >= first else (last - first) % 360
-        if (pose.angle - first + ANGLE_SLACK) % 360 > span + 2 * ANGLE_SLACK:
-            return False
+        meets &= (poses.angle - first + ANGLE_SLACK) % 360 <= span + 2 * ANGLE_SLACK
     if limits.area:
-        x, y = (pose.box[0] + pose.box[2]) / 2, (pose.box[1] + pose.box[3]) / 2
-        return limits.area[0] <= x <= limits.area[2] and limits.area[1] <= y <= limits.area[3]
-    return True
+        centre = (poses.box[:, :2] + poses.box[:, 2:]) / 2
+        meets &= ((centre >= limits.area[:2]) & (centre <= limits.area[2:])).all(axis=1)
+    return meets

@@ -13,7 +13,7 @@ from inkgraph.matching.assignment import GAP, PLACED, assign, place
 from inkgraph.matching.evidence import REACH, tolerance_of
 from inkgraph.matching.roles import BODY, MARK
 from inkgraph.matching.score import ACCEPTED
-from inkgraph.matching.template import ROLE, Model
+from inkgraph.matching.template import Model
 
 SHARED = 0.6  # a match loses to a better one that has this much of its ink
 WHOLENESS = 0.25  # between symbols, what explaining e times as much ink is worth in penalty
@@ -26,6 +26,11 @@ class Matches(NamedTuple):
     model: Indices  # in the list of models that goes with these matches
     pose: Floats  # (m, 6)
     penalty: Floats
+
+    @classmethod
+    def on(cls, page: int, model: int, poses: Floats, penalty: Floats) -> "Matches":
+        """Matches of one model on one page."""
+        return cls(np.full(len(poses), page, np.int32), np.full(len(poses), model, np.int32), poses, penalty)
 
     @property
     def score(self) -> Floats:
@@ -59,7 +64,9 @@ def compete(matches: Matches, models: Sequence[Model]) -> Matches:
 
 
 def _winners(matches: Matches, models: Sequence[Model], merit: NDArray[np.floating]) -> Matches:
-    tables = [m.template.samples[:, np.isin(m.template.samples[ROLE], (BODY, MARK))] for m in models]
+    if len(matches.page) < 2:
+        return matches
+    tables = [model.inked for model in models]
     counts = np.array([table.shape[1] for table in tables])
     samples = np.zeros((len(tables), len(tables[0]), counts.max()), np.float32)
     for row, table in zip(samples, tables, strict=True):

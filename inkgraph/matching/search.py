@@ -1,20 +1,22 @@
-"""The search for one pattern: candidates from the index, then verification, page by page."""
+"""The search for patterns: candidates from the index, then verification, page by page."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
-from inkgraph.graphs import Floats
+from inkgraph.graphs import Postings
 from inkgraph.matching import score
-from inkgraph.matching.candidates import Candidates
+from inkgraph.matching.candidates import Candidates, elect
 from inkgraph.matching.lookup import Lookup
-from inkgraph.matching.pages import PageCache
+from inkgraph.matching.pages import PageCache, Pages
 from inkgraph.matching.pattern import Pattern
 from inkgraph.matching.poses import allowed
+from inkgraph.matching.proposals import propose
 from inkgraph.matching.ranking import Matches, distinct, together
 from inkgraph.matching.verify import verify
 from inkgraph.types.index import Index
@@ -39,61 +41,91 @@ class Search:
     limits: Limits = field(default_factory=Limits)
     text: float = 1.0  # see `score.weights`
 
-    def every(self, pattern: Pattern, least: float) -> Matches:
-        """Every occurrence that scores at least `least`, best first."""
-        candidates = Lookup(self.index, pattern).candidates()
-        batches = _batches(sorted(_pages_in_order(candidates)), PAGES_AT_ONCE)
+    def every(self, patterns: Sequence[Pattern], least: float) -> list[Matches]:
+        """Each pattern's occurrences that score at least `least`, best first. Each page is read once."""
+        batches: list[list[Matches]] = []
         with ThreadPoolExecutor(THREADS) as pool:
-            return together(
-                list(pool.map(partial(self._verify, pattern, candidates, least), batches))
-            ).best_first()
+            verifying: Iterable[list[Matches]] = ()
+            for postings in self.index.postings_by_page(keys_of(patterns)):
+                elected = pool.map(partial(candidates_in, postings), patterns)
+                batches += verifying
+                candidates = list(elected)
+                pages = sorted(_pages_in_order(list(chain.from_iterable(candidates))))
+                verify_all = partial(self._verify_all, patterns, candidates, least)
+                verifying = pool.map(verify_all, _batches(pages, PAGES_AT_ONCE))
+            batches += verifying
+        return [
+            together([batch[number] for batch in batches]).best_first() for number in range(len(patterns))
+        ]
 
     def best(self, pattern: Pattern, k: int) -> tuple[Matches, bool]:
         """The k + 1 best occurrences if there are so many, and whether every candidate was verified."""
-        lookup, growth, found = Lookup(self.index, pattern), max(1, k / 20), together([])
+        found = together([])
         if self.index.size <= FEW_PAGES + k:
-            return self._first(pattern, lookup.candidates(), k, patience=np.inf), True
+            for postings in self.index.postings_by_page(keys_of([pattern])):
+                found = self._first(pattern, candidates_in(postings, pattern), k, np.inf, found)
+            return found, True
+        lookup, growth = Lookup(self.index, pattern), max(1, k / 20)
         for budget in BUDGETS:
             candidates = lookup.likeliest(budget * growth, int(SHORTLIST * growth))
-            more = self._first(pattern, candidates, k, PATIENCE + k)
+            more = self._first(pattern, candidates, k, PATIENCE + k, together([]))
             found = distinct(together([found, more]), pattern.models).best_first()
             if lookup.exhausted or _score_at(found, k) >= score.ACCEPTED:
                 break
         return found, False
 
-    def _first(self, pattern: Pattern, candidates: list[Candidates], k: int, patience: float) -> Matches:
-        """Verify the most surprising pages first. The scores found so far prune the rest."""
-        found, idle = together([]), 0
+    def _first(
+        self, pattern: Pattern, candidates: list[Candidates], k: int, patience: float, found: Matches
+    ) -> Matches:
+        """Add to what is `found`, the most surprising pages first. The scores so far prune the rest."""
+        idle = 0
         with ThreadPoolExecutor(THREADS) as pool:
             for ids in _batches(_pages_in_order(candidates), PAGES_AT_ONCE):
                 bar = _score_at(found, k)
                 if idle >= patience * (1 if bar >= score.ACCEPTED else 2):
                     break
-                verify_some = partial(self._verify, pattern, candidates, _score_at(found, k + 1))
-                more = together(list(pool.map(verify_some, _batches(ids, -(-len(ids) // THREADS)))))
+                verify_some = partial(self._verify_all, [pattern], [candidates], _score_at(found, k + 1))
+                more = together(
+                    [each for (each,) in pool.map(verify_some, _batches(ids, -(-len(ids) // THREADS)))]
+                )
                 found = together([found, more]).best_first().take(slice(k + 1))
                 idle = 0 if (more.score > max(bar + GAIN, score.ACCEPTED)).any() else idle + len(ids)
         return found
 
-    def _verify(
-        self, pattern: Pattern, candidates: list[Candidates], least: float, ids: Sequence[int]
-    ) -> Matches:
-        weights, parts = score.weights(self.text), []
-        for id, (page, placement) in self.cache.load(self.index, ids).items():
-            for number, model in enumerate(pattern.models):
-                poses, terms = verify(
-                    page, model.template, candidates[number].on(id), weights, -np.log(least)
-                )
-                matches = _matches(id, number, poses, terms @ weights)
-                if self.limits.restrict_pose:
-                    passes = allowed(poses, model, pattern.symmetries[number], placement, self.limits)
-                    matches = matches.take(passes)
-                parts.append(matches)
-        return distinct(together(parts), pattern.models)
+    def _verify_all(
+        self,
+        patterns: Sequence[Pattern],
+        candidates: Sequence[list[Candidates]],
+        least: float,
+        ids: Sequence[int],
+    ) -> list[Matches]:
+        pages = self.cache.load(self.index, ids)
+        return [self._verify(*pair, least, pages) for pair in zip(patterns, candidates, strict=True)]
+
+    def _verify(self, pattern: Pattern, candidates: list[Candidates], least: float, pages: Pages) -> Matches:
+        weights, limit, ids, parts = score.weights(self.text * pattern.text), -np.log(least), list(pages), []
+        for number, (model, own) in enumerate(zip(pattern.models, candidates, strict=True)):
+            for id, poses in zip(ids, own.on(ids), strict=True):
+                if len(poses):
+                    poses, terms = verify(pages[id][0], model.template, poses, weights, limit)
+                if len(poses):
+                    parts.append(Matches.on(id, number, poses, terms @ weights))
+        return distinct(self.within_limits(pattern, together(parts)), pattern.models)
+
+    def within_limits(self, pattern: Pattern, matches: Matches) -> Matches:
+        """The matches that the limits on poses allow."""
+        if pattern.is_rival or not self.limits.restrict_pose:
+            return matches
+        return allowed(pattern, matches, self.cache.placements, self.limits)
 
 
-def _matches(page: int, model: int, poses: Floats, penalty: Floats) -> Matches:
-    return Matches(np.full(len(poses), page, np.int32), np.full(len(poses), model, np.int32), poses, penalty)
+def keys_of(patterns: Sequence[Pattern]) -> list[int]:
+    return sorted({key for pattern in patterns for key in np.unique(pattern.probes.keys).tolist()})
+
+
+def candidates_in(postings: Postings, pattern: Pattern) -> list[Candidates]:
+    """Each model's candidates, given all the postings of its keys on some pages."""
+    return elect(pattern, propose(pattern.probes, postings), complete=True)
 
 
 def _score_at(matches: Matches, rank: int) -> float:

@@ -73,7 +73,7 @@ def _canonical(poses: Floats, symmetries: Floats) -> Floats:
                 c * f + d * h,
                 c * u + d * v + y,
             )
-            size = np.hypot(equal[1], equal[4])
+            size = np.sqrt(equal[1] ** 2 + equal[4] ** 2)
             upright = (equal[4] * np.cos(PREFERRED) + equal[1] * np.sin(PREFERRED)) / size
             merit = upright + 4 * (equal[0] * equal[4] > equal[1] * equal[3])
             if merit > best:

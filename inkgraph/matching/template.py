@@ -53,6 +53,7 @@ class Model(NamedTuple):
     centre: Floats  # in the tracing
     outline: Floats  # (h, 2) convex hull of all the ink, from the centre
     core: Floats  # (h, 2) convex hull of the body, from the centre
+    inked: Floats  # the samples of the body and the marks
 
 
 def model_of(tracing: Tracing) -> Model | None:
@@ -67,7 +68,8 @@ def model_of(tracing: Tracing) -> Model | None:
     pixels = hull_of(np.argwhere(tracing.ink.tones)[:, ::-1])
     outline = hull_of(pixels[:, None] + np.array([(0, 0), (0, 1), (1, 0), (1, 1)]))
     paths = _telling_paths(tracing.paths, shapes, template, centre)
-    return Model(template, tracing, roles, paths, centre, outline - centre, core - centre)
+    inked = template.samples[:, np.isin(template.samples[ROLE], (BODY, MARK))]
+    return Model(template, tracing, roles, paths, centre, outline - centre, core - centre, inked)
 
 
 def _template(tracing: Tracing, roles: Roles, centre: Floats, size: float) -> Template:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from inkgraph.graphs import Floats
 from inkgraph.jit import inlined, jit, lean
 from inkgraph.matching import score
-from inkgraph.matching.affine import agree, coincide, scale_of, stretch_of
+from inkgraph.matching.affine import coincide, scale_of, squared_distance, stretch_of
 from inkgraph.matching.alignment import Room, bend, fit, room_for
 from inkgraph.matching.assignment import gather, place
 from inkgraph.matching.evidence import (
@@ -94,7 +94,7 @@ def _put(poses: Floats, row: int, pose: Floats) -> int:
 def _is_among(pose: Floats, poses: Floats, size: float) -> bool:
     limit, near = SAME * size * scale_of(pose), False
     for other in poses:
-        near |= agree(pose, other, size, limit)
+        near |= squared_distance(pose, other, size) < limit * limit
     return near
 
 

@@ -1,12 +1,13 @@
 """What a search needs from the store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from inkgraph.graphs import Postings
 from inkgraph.sheet import Placement
 
 
@@ -31,6 +32,9 @@ class Index(Protocol):
 
     def postings(self, keys: Sequence[int]) -> dict[int, NDArray[np.void]]:
         """The `POSTING` records of each key, in ascending order of page."""
+
+    def postings_by_page(self, keys: Sequence[int]) -> Iterator[Postings]:
+        """The same in parts of bounded size. Each has all that there is of its pages."""
 
     def pages(self, ids: Sequence[int]) -> list[StoredPage]:
         """Those of the pages that are searchable."""

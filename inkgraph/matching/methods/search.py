@@ -10,15 +10,13 @@ import numpy as np
 
 from inkgraph.graphs import Floats
 from inkgraph.matching.explanation import Pair
-from inkgraph.matching.lookup import Lookup
 from inkgraph.matching.methods import Method, path_keys, paths, verifier
 from inkgraph.matching.methods.drawings import Drawing, Figures
 from inkgraph.matching.methods.verifier import Findings
 from inkgraph.matching.methods.windows import Matcher
 from inkgraph.matching.pattern import Pattern
-from inkgraph.matching.poses import allowed
 from inkgraph.matching.ranking import Matches, distinct, together
-from inkgraph.matching.search import Search
+from inkgraph.matching.search import Search, candidates_in, keys_of
 from inkgraph.matching.template import Model
 from inkgraph.packing import PackedPage
 
@@ -58,15 +56,17 @@ class MethodSearch(Search):
     tables: PathTables
     unfinished: set[int]  # gathers the pages on which a limit cut the search
 
-    def every(self, pattern: Pattern, least: float) -> Matches:
-        """Every occurrence that scores at least `least`, best first."""
+    def every(self, patterns: Sequence[Pattern], least: float) -> list[Matches]:
+        return [self._every(pattern, least) for pattern in patterns]
+
+    def _every(self, pattern: Pattern, least: float) -> Matches:
         figures = list(map(Figures, pattern.models))
         found = self._votes(figures) if self.method is Method.PATHS else self._verdicts(pattern, figures)
         parts = [self._matches(pattern, *each, least) for each in found]
         return distinct(together(parts), pattern.models).best_first()
 
     def best(self, pattern: Pattern, k: int) -> tuple[Matches, bool]:
-        return self.every(pattern, LOWEST), True
+        return self._every(pattern, LOWEST), True
 
     def pairs(self, page: PackedPage, model: Model, pose: Floats) -> Iterable[Pair]:
         """The correspondence behind a match, found again from its pose."""
@@ -84,13 +84,8 @@ class MethodSearch(Search):
         scores = np.minimum(found.scores, 1) ** CONTRAST[self.method]
         kept = scores >= least
         poses = found.poses[kept].reshape(-1, 6).astype(np.float32)
-        ids, models = (np.full(len(poses), value, np.int32) for value in (id, model))
-        matches = Matches(ids, models, poses, -np.log(scores[kept]).astype(np.float32))
-        placement = self.cache.load(self.index, [id])[id][1]
-        if not self.limits.restrict_pose:
-            return matches
-        return matches.take(
-            allowed(poses, pattern.models[model], pattern.symmetries[model], placement, self.limits)
+        return self.within_limits(
+            pattern, Matches.on(id, model, poses, -np.log(scores[kept]).astype(np.float32))
         )
 
     def _matcher(self) -> Matcher:
@@ -98,13 +93,14 @@ class MethodSearch(Search):
         return matcher
 
     def _verdicts(self, pattern: Pattern, figures: Sequence[Figures]) -> Found:
-        matcher, candidates = self._matcher(), Lookup(self.index, pattern).candidates()
-        for ids in _batches({id for each in candidates for id in np.unique(each.page).tolist()}):
-            for id, (page, _) in self.cache.load(self.index, ids).items():
-                drawing = Drawing.of(page)
-                for model, each in enumerate(figures):
-                    poses = verifier.stocked(drawing, each, candidates[model].on(id))
-                    yield id, model, verifier.verify(matcher, drawing, each, poses)
+        for postings in self.index.postings_by_page(keys_of([pattern])):
+            candidates = candidates_in(postings, pattern)
+            for ids in _batches({id for each in candidates for id in np.unique(each.page).tolist()}):
+                for id, (page, _) in self.cache.load(self.index, ids).items():
+                    drawing = Drawing.of(page)
+                    for model, each in enumerate(figures):
+                        poses = verifier.stocked(drawing, each, *candidates[model].on([id]))
+                        yield id, model, verifier.verify(self._matcher(), drawing, each, poses)
 
     def _votes(self, figures: Sequence[Figures]) -> Found:
         self.tables.fill(path_keys.VERSION, self._hashed)
