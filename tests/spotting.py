@@ -42,7 +42,7 @@ def ingested(folder, drawings):
     for name, drawing in drawings.items():
         save(folder / f"{name}.png", drawing.pixels)
     with Archive(f"test-{uuid4().hex}") as archive:
-        assert not archive.ingest(folder).failed
+        assert archive.ingest(folder).failed == {}
         yield Sheets(archive, folder, drawings)
 
 
