@@ -95,7 +95,7 @@ def _opened(path: Path) -> Iterator[pdfium.PdfDocument]:
 def _is_cut_short(path: Path) -> bool:
     """PDFium makes do with the objects that are there, and shows blank pages or an earlier revision."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        return data.find(b" 0 obj", data.rfind(b"startxref") + 1) >= 0
+        return data.find(b" 0 obj", max(data.rfind(b"startxref"), data.rfind(b"%%EOF")) + 1) >= 0
 
 
 def _page(document: pdfium.PdfDocument, number: int) -> pdfium.PdfPage:
