@@ -160,6 +160,13 @@ class TestPdf:
         with pytest.raises(InputError, match="limit of 99 shapes"):
             read_page(pdf("/X Do " * 10, form="0 0 m 9 9 l S " * 10), 1)
 
+    def test_a_larger_user_unit_gives_the_same_page(self, pdf):
+        content = "BT /F 12 Tf 30 20 Td (FV) Tj ET"
+        plain = read_page(pdf(content), 1)
+        sheet = read_page(pdf(f".1 0 0 .1 0 0 cm {content}", "/MediaBox [0 0 20 10] /UserUnit 10"), 1)
+        assert (sheet.pixels.shape, ink(sheet)) == (plain.pixels.shape, near(ink(plain), plain))
+        assert labels(sheet)["FV"] == near(labels(plain)["FV"], plain)
+
     def test_text_splits_into_labels(self, pdf):
         content = (
             "BT /F 8 Tf 20 80 Td [(P1) -4000 (P2)] TJ 0 -9 Td (below) Tj 0 1 -1 0 150 20 Tm (going up) Tj ET"

@@ -17,6 +17,7 @@ from inkgraph.errors import InkgraphError
 from inkgraph.exports.pictures import colour_of
 from inkgraph.exports.takeoff import Takeoff, standing
 from inkgraph.ingest.files import has_changed
+from inkgraph.ingest.readers.pdf_units import user_unit
 from inkgraph.sheet import Placement
 from inkgraph.types.documents import Document
 from inkgraph.types.hits import Hit
@@ -51,8 +52,9 @@ def _append(
     if is_pdf and not has_changed(document):
         with closing(pdfium.PdfDocument(document.path)) as source:
             pdf.import_pages(source, [number - 1 for number in numbers])  # at once, so they share their fonts
-        for page in map(pdf.get_page, range(len(pdf) - len(numbers), len(pdf))):
-            yield page, Placement(page.get_width() / GRID, page.get_height() / GRID)
+        for index, number in enumerate(numbers, len(pdf) - len(numbers)):
+            page, step = pdf[index], user_unit(Path(document.path), number) / GRID
+            yield page, Placement(page.get_width() * step, page.get_height() * step)
         return
     if is_pdf:
         log.warning("%s has moved or changed, so its stored ink is marked in its place.", document.path)

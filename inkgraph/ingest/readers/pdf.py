@@ -5,7 +5,7 @@ import math
 import mmap
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from inkgraph.ingest.readers.framing import SYMBOL_SHAPES, View, symbol_view
 from inkgraph.ingest.readers.limits import MAX_FORM_DEPTH, MAX_PIXELS, MAX_SHAPES, Refusal, check, check_page
 from inkgraph.ingest.readers.pdf_annotations import hide_highlights
 from inkgraph.ingest.readers.pdf_text import page_texts
+from inkgraph.ingest.readers.pdf_units import user_unit
 from inkgraph.ingest.readers.pixels import (
     COLOUR_PIXELS,
     PEN,
@@ -28,7 +29,7 @@ from inkgraph.ingest.readers.pixels import (
     ink_box,
     is_bright_colour,
 )
-from inkgraph.sheet import Box, Sheet
+from inkgraph.sheet import Box, Placement, Sheet
 
 _POINTS_PER_INCH = 72
 _A3, _A0 = 842 * 1191, 2384 * 3370  # Areas in square points.
@@ -62,19 +63,26 @@ def count_pages(path: Path) -> int:
 
 def read_page(path: Path, number: int) -> Sheet:
     with _opened(path) as document:
-        page = _page(document, number)
-        return replace(_whole_page(page, _survey(page)), texts=page_texts(page))
+        page, unit = _page(document, number), user_unit(path, number)
+        return _in_points(_whole_page(page, _survey(page), unit), page, unit)
 
 
 def read_example(path: Path) -> Sheet:
     with _opened(path) as document:
-        page = _page(document, 1)
+        page, unit = _page(document, 1), user_unit(path, 1)
         contents = _survey(page)
-        sheet = _whole_page(page, contents)
+        sheet = _whole_page(page, contents, unit)
         if 0 < contents.shapes <= SYMBOL_SHAPES and sheet.pixels.ndim == 2 and (ink := ink_box(sheet.pixels)):
             page = _page(document, 1)  # Afresh, for the hairlines were widened to suit the whole page.
             sheet = _vector_sheet(page, _survey(page), symbol_view(sheet.placement.box(ink)))
-        return replace(sheet, texts=page_texts(page))
+        return _in_points(sheet, page, unit)
+
+
+def _in_points(sheet: Sheet, page: pdfium.PdfPage, unit: float) -> Sheet:
+    """The sheet with its text, from the page's own units."""
+    texts = tuple(replace(text, box=Placement(unit, unit).box(text.box)) for text in page_texts(page))
+    placement = Placement(*(unit * value for value in astuple(sheet.placement)))
+    return replace(sheet, placement=placement, texts=texts)
 
 
 @contextmanager
@@ -153,9 +161,9 @@ def _walk(
             yield _Object(item, kind, own_area, area)
 
 
-def _whole_page(page: pdfium.PdfPage, contents: _Contents) -> Sheet:
+def _whole_page(page: pdfium.PdfPage, contents: _Contents, unit: float) -> Sheet:
     width, height = page.get_size()
-    area, scale = width * height, _vector_scale(width, height)
+    area, scale = width * height, _vector_scale(width * unit, height * unit) * unit
     if contents.image_area < area / 2 or not contents.scan_scale:
         _fade_washes(contents, scale)
         return _vector_sheet(page, contents, View(_page_box(page), scale))
