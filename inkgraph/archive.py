@@ -322,10 +322,14 @@ class Archive:
         *,
         write: bool = False,
         timeout: float | None = adhoc.DEFAULT_TIMEOUT,
+        limit: int | None = None,
     ) -> Rows:
-        """Run a statement on the whole database, with `$archive` bound to this archive's name."""
+        """Run a statement on the whole database, with `$archive` bound to this archive's name.
+
+        With a `limit`, only so many rows are fetched.
+        """
         values = {"archive": self.name, **(parameters or {})}
-        return adhoc.run(self._store.database, statement, values, write, timeout)
+        return adhoc.run(self._store.database, statement, values, write, timeout, limit)
 
     def locate(self, nodes: Iterable[Node]) -> dict[str, int]:
         """The id of the page of each node that is a page, point, stroke or text here, by the node's id."""

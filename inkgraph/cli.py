@@ -2,7 +2,9 @@
 
 import io
 import logging
+import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -13,47 +15,68 @@ from inkgraph.commands import (
     discover,
     documents,
     evaluate,
+    groups,
     ingest,
     query,
+    revisions,
     serve,
     similar,
     words,
 )
-from inkgraph.commands.options import FAILED
+from inkgraph.commands.options import FAILED, WRONG_USAGE
 from inkgraph.commands.output import note
-from inkgraph.errors import InkgraphError
+from inkgraph.commands.startup import Command, CompiledCommand
+from inkgraph.errors import InkgraphError, UsageError
 
 app = typer.Typer(
     help="Search archives of line drawings by example.\n\nExample: inkgraph query valve.png -k 20",
     no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
 
-# One line for each command, as in: app.command()(module.function)
-app.command()(ingest.ingest)
-app.command()(demo.demo)
-app.command()(query.query)
-app.command()(query.count)
-app.command()(words.words)
-app.command()(words.word_graphs)
-app.command()(query.takeoff)
-app.command()(similar.similar)
-app.command()(similar.groups)
-app.command()(similar.assign)
-app.command()(similar.duplicates)
-app.command()(similar.diff)
-app.command("list")(documents.list_documents)
-app.command()(documents.remove)
-app.command()(ingest.check)
-app.command()(documents.export)
-app.command()(discover.discover)
-app.command()(evaluate.evaluate)
-app.command()(evaluate.recognize)
-app.command()(cypher.cypher)
-app.command()(serve.serve)
+compiled = app.command(cls=CompiledCommand)
+compiled(demo.demo)
+compiled(ingest.ingest)
+compiled(query.query)
+compiled(query.count)
+compiled(serve.serve)
+compiled(query.takeoff)
+compiled(discover.discover)
+compiled(words.words)
+compiled(words.word_graphs)
+compiled(similar.similar)
+compiled(groups.groups)
+compiled(groups.assign)
+compiled(revisions.duplicates)
+compiled(revisions.diff)
+compiled(evaluate.evaluate)
+compiled(evaluate.recognize)
+compiled(ingest.check)
+app.command("list", cls=Command)(documents.list_documents)
+app.command(cls=Command)(documents.remove)
+app.command(cls=Command)(documents.export)
+app.command(cls=Command)(cypher.cypher)
 app.add_typer(db.app, name="db")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"inkgraph {version('inkgraph')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 class _Notes(logging.Handler):
@@ -72,6 +95,22 @@ def main(arguments: list[str] | None = None) -> None:
     library.setLevel(logging.INFO)
     try:
         app(arguments, prog_name="inkgraph")
-    except (InkgraphError, OSError) as error:
-        note(f"Error: {error}")
-        sys.exit(FAILED)
+    except Exception as error:
+        if not isinstance(error, InkgraphError | OSError) and os.environ.get("INKGRAPH_TRACEBACK"):
+            raise
+        note(f"Error: {_explained(error)}")
+        sys.exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED)
+
+
+def _explained(error: Exception) -> str:
+    match error:
+        case OSError(filename=str(file), strerror=str(cause)):
+            return f"{file}: {cause}"
+        case InkgraphError() | OSError():
+            return str(error)
+        case MemoryError():
+            return "There is not enough memory."
+    return (
+        f"{type(error).__name__}: {error}\n"
+        "This is a fault in inkgraph. Set INKGRAPH_TRACEBACK=1 to see where, and please report it."
+    )

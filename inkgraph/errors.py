@@ -28,6 +28,14 @@ class DatabaseError(InkgraphError):
     """Neo4j cannot be fetched, started or reached, or it refused a statement."""
 
 
+class ReadOnlyError(DatabaseError):
+    """A user's statement would write where it may only read."""
+
+
+class TimedOutError(DatabaseError):
+    """A user's statement was stopped at its time limit."""
+
+
 def require_one_of(name: str, value: object, choices: Collection[str]) -> None:
     """Refuse an argument that is not among its choices."""
     if value not in list(choices):

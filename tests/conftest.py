@@ -28,6 +28,7 @@ def environment(tmp_path_factory):
         for name in ("URI", "USERNAME", "PASSWORD", "DATABASE"):
             patch.delenv(f"NEO4J_{name}", raising=False)
         patch.setenv("INKGRAPH_HOME", kept_home or str(tmp_path_factory.mktemp("home")))
+        patch.setenv("INKGRAPH_TRACEBACK", "1")  # or a crash could pass for a refusal
         server = Server()
         yield patch
     if not kept_home:

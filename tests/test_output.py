@@ -24,7 +24,17 @@ def test_markup_and_control_characters_are_shown_not_obeyed(capsys):
     assert (shown.out + shown.err).count(r"[red]plan[/b] :smile: \x1b[2J\u202e.pdf") == 3
 
 
-def test_a_piped_table_keeps_each_row_on_one_line(capsys):
+def test_a_table_keeps_each_row_on_one_line(capsys):
     path = "/plans/first floor" * 20
     print_rows([{"document": path, "page": 7}], Format.TABLE)
     assert capsys.readouterr().out.splitlines()[-1].rsplit(maxsplit=1) == [path, "7"]
+
+
+def test_columns_line_up_whatever_the_letters(capsys):
+    print_rows([{"tag": "図面", "n": 7}, {"tag": "a\nb c", "n": 1200}], Format.TABLE)
+    assert capsys.readouterr().out.splitlines() == [
+        "tag        n",
+        "──────  ────",
+        "図面       7",
+        r"a\nb c  1200",
+    ]

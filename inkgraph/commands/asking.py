@@ -7,15 +7,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from inkgraph.commands.output import plural
+from inkgraph.errors import InkgraphError
+
 if TYPE_CHECKING:
+    from inkgraph.archive import Archive
     from inkgraph.types.requests import Crop, Limits, Source
 
 BOX = re.compile(r"(?:(?P<name>[^=/\\]+)=)?(?P<document>.+):(?P<page>\d+):(?P<edges>[^:]+)", re.DOTALL)
 BOX_FORM = "[NAME=]DOCUMENT:PAGE:X0,Y0,X1,Y1"
+DEFAULT_K = 20
 
 ExamplesArgument = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="[EXAMPLE]...", readable=False, help="Pictures of symbols, or folders of them."),
+    typer.Argument(metavar="EXAMPLE", readable=False, help="Pictures of symbols, or folders of them."),
 ]
 BoxOption = Annotated[
     list[str] | None,
@@ -50,8 +55,25 @@ MirroredOption = Annotated[
     bool | None, typer.Option("--mirrored/--no-mirrored", help="Keep only mirrored hits, or only the others.")
 ]
 ImagesOption = Annotated[
-    Path | None, typer.Option("--images", metavar="DIR", help="Write contact sheets and marked pages here.")
+    Path | None,
+    typer.Option(
+        "--images", metavar="DIR", file_okay=False, help="Write contact sheets and marked pages here."
+    ),
 ]
+KOption = Annotated[
+    int | None,
+    typer.Option(
+        "-k", min=1, metavar="N", help=f"The N best hits, doubtful ones too. [default: {DEFAULT_K}]"
+    ),
+]
+AllOption = Annotated[bool, typer.Option("--all", help="Every accepted hit, however many.")]
+
+
+def wanted(k: int | None, every: bool) -> int | None:
+    """How many hits to ask for, or None for all."""
+    if every and k is not None:
+        raise typer.BadParameter("give -k or --all, not both", param_hint="--all")
+    return None if every else k or DEFAULT_K
 
 
 def queries_of(
@@ -61,7 +83,7 @@ def queries_of(
     from inkgraph.jobs.examples import named
 
     if not files and not boxes:
-        raise typer.BadParameter("give a picture of the symbol, or --box", param_hint="EXAMPLE")
+        raise typer.BadParameter("give a picture to search for, or --box", param_hint="EXAMPLE")
     queries = named(files, legend) if files else {}
     for number, text in enumerate(boxes or (), 1):
         if not (match := BOX.fullmatch(text)):
@@ -81,32 +103,42 @@ def counter_examples(texts: list[str] | None) -> "list[Source]":
 def limits_of(
     documents: list[str] | None,
     pages: str | None,
-    area: str | None,
-    scale: str | None,
-    angle: str | None,
-    mirrored: bool | None,
+    area: str | None = None,
+    scale: str | None = None,
+    angle: str | None = None,
+    mirrored: bool | None = None,
 ) -> "Limits":
     from inkgraph.types.requests import Limits
 
     return Limits(
         documents=documents or (),
         pages=None if pages is None else _pages(pages),
-        area=None if area is None else _box(area, "--area"),
+        area=None if area is None else box_of(area, "--area"),
         scale=None if scale is None else (min(both := _numbers(scale, 2, "--scale")), max(both)),
         angle=None if angle is None else ((both := _numbers(angle, 2, "--angle"))[0], both[1]),
         mirrored=mirrored,
     )
 
 
+def require_pages(archive: "Archive", limits: "Limits") -> None:
+    """A search of no page at all would look like one that found nothing."""
+    if limits.pages:
+        longest = max((len(each.page_ids) for each in archive.documents(limits.documents)), default=0)
+        if min(limits.pages) > longest:
+            raise InkgraphError(
+                f"There is no page {min(limits.pages)}: the longest document has {plural(longest, 'page')}."
+            )
+
+
+def box_of(text: str, option: str) -> tuple[float, float, float, float]:
+    x0, y0, x1, y1 = _numbers(text, 4, option)
+    return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+
+
 def _crop(match: re.Match[str], option: str) -> "Crop":
     from inkgraph.types.requests import Crop
 
-    return Crop(match["document"], int(match["page"]), _box(match["edges"], option))
-
-
-def _box(text: str, option: str) -> tuple[float, float, float, float]:
-    x0, y0, x1, y1 = _numbers(text, 4, option)
-    return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+    return Crop(match["document"], int(match["page"]), box_of(match["edges"], option))
 
 
 def _numbers(text: str, count: int, option: str) -> list[float]:

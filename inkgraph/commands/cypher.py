@@ -10,16 +10,22 @@ import typer
 
 from inkgraph.commands.options import ArchiveOption, Format, FormatOption
 from inkgraph.commands.output import note, print_json, print_rows
+from inkgraph.commands.progress import progress
+from inkgraph.errors import DatabaseError, ReadOnlyError, TimedOutError
 
 
 def cypher(
-    statement: Annotated[str, typer.Argument(help="One statement, or - to read standard input.")] = "-",
+    statement: Annotated[
+        str, typer.Argument(metavar="STATEMENT", help="One statement, or - to read standard input.")
+    ] = "-",
     param: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="Bind $NAME. VALUE is read as JSON, or else as text."),
     ] = None,
     write: Annotated[bool, typer.Option("--write", help="Allow changes to the database.")] = False,
-    timeout: Annotated[float, typer.Option(min=0, help="Seconds until it is stopped; 0 for never.")] = 60,
+    timeout: Annotated[
+        float, typer.Option(min=0, metavar="SECONDS", help="Stop it after so long; 0 for never.")
+    ] = 60,
     archive: ArchiveOption = "default",
     format: FormatOption = Format.TABLE,
 ) -> None:
@@ -34,8 +40,15 @@ def cypher(
     parameters = dict(map(_parameter, param or []))
     if statement == "-":
         statement = _standard_input()
-    with Archive(archive) as opened:
-        rows = opened.cypher(statement, parameters, write=write, timeout=timeout)
+    if not statement.strip():
+        raise typer.BadParameter("it is empty", param_hint="STATEMENT")
+    try:
+        with Archive(archive) as opened, progress("Running"):
+            rows = opened.cypher(statement, parameters, write=write, timeout=timeout)
+    except ReadOnlyError as error:
+        raise DatabaseError(f"{error} --write allows changes.") from error
+    except TimedOutError as error:
+        raise DatabaseError(f"{error} --timeout allows it more.") from error
     if format is Format.JSON:
         print_json(rows, default=_as_json)
     else:
@@ -47,7 +60,7 @@ def cypher(
 def _parameter(assignment: str) -> tuple[str, Any]:
     name, equals, text = assignment.partition("=")
     if not name or not equals:
-        raise typer.BadParameter(f"{assignment!r} is not NAME=VALUE.", param_hint="--param")
+        raise typer.BadParameter(f"{assignment!r} is not NAME=VALUE", param_hint="--param")
     try:
         return name, json.loads(text, parse_constant=str)
     except ValueError:
@@ -60,7 +73,7 @@ def _standard_input() -> str:
     try:
         return sys.stdin.buffer.read().decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise typer.BadParameter("standard input is not UTF-8 text.") from None
+        raise typer.BadParameter("standard input is not UTF-8 text") from None
 
 
 def _as_json(value: Any) -> Any:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from inkgraph.commands.options import Format, FormatOption
-from inkgraph.commands.output import note, print_json, print_rows, progress
-from inkgraph.errors import DatabaseError
+from inkgraph.commands.output import note, print_json, print_rows
+from inkgraph.commands.progress import progress
+from inkgraph.errors import DatabaseError, InputError
 
 if TYPE_CHECKING:
     from inkgraph.cypher.server import Server
@@ -40,7 +41,7 @@ def stop() -> None:
 
 @app.command()
 def status(format: FormatOption = Format.TABLE) -> None:
-    """Tell whether the server runs, and how to connect other tools to it.
+    """Tell whether the server runs, and how to connect to it.
 
     Example: inkgraph db status --format json
     """
@@ -54,13 +55,14 @@ def status(format: FormatOption = Format.TABLE) -> None:
 
 
 @app.command()
-def dump(file: Annotated[Path, typer.Argument(help="The file to write.")]) -> None:
+def dump(file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to write.")]) -> None:
     """Back up every archive into one file. The server pauses meanwhile.
 
     Example: inkgraph db dump plans.dump
     """
     from inkgraph.cypher import backup
 
+    file.parent.mkdir(parents=True, exist_ok=True)
     with progress("Dumping"):
         backup.dump(_managed_server(), file)
     note(f"Wrote {file}")
@@ -68,7 +70,7 @@ def dump(file: Annotated[Path, typer.Argument(help="The file to write.")]) -> No
 
 @app.command()
 def load(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A file from `db dump`.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", readable=False, help="A file from `db dump`.")],
     replace: Annotated[bool, typer.Option("--replace", help="Replace a database that is in use.")] = False,
 ) -> None:
     """Restore every archive from a dump.
@@ -77,6 +79,8 @@ def load(
     """
     from inkgraph.cypher import backup
 
+    if not file.is_file():
+        raise InputError(file, "there is no such file")
     with progress("Loading"):
         replaced = backup.load(_managed_server(), file, replace=replace)
     note(f"Loaded {file}")

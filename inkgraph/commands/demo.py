@@ -7,16 +7,19 @@ import typer
 
 from inkgraph.commands.hits import print_results, write_images
 from inkgraph.commands.options import Format, FormatOption
-from inkgraph.commands.output import note, progress
+from inkgraph.commands.output import note
+from inkgraph.commands.progress import progress
+from inkgraph.commands.startup import announce_first_extraction
 
+FOLDER = Path("inkgraph-demo")
 PLANS = 6
 SOUGHT = "desk"
 
 
 def demo(
-    folder: Annotated[Path, typer.Argument(help="Where the drawings and pictures go.")] = Path(
-        "inkgraph-demo"
-    ),
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", file_okay=False, help="Where the drawings and pictures go.")
+    ] = FOLDER,
     archive: Annotated[str, typer.Option(metavar="NAME", help="The archive to put them in.")] = "demo",
     format: FormatOption = Format.TABLE,
 ) -> None:
@@ -37,13 +40,15 @@ def demo(
     write_labelled_set(folder, (floor_plan(seed, hollow=seed % 2 == 1) for seed in range(PLANS)), FURNITURE)
     example = folder / "queries" / f"{SOUGHT}.png"
     with Archive(archive) as opened:
-        note("Ingesting them. The first run also compiles the hot loops, which takes about a minute.")
-        with progress("Pages") as update:
+        note("Ingesting them")
+        announce_first_extraction()
+        with progress("Ingesting pages") as update:
             report = opened.ingest(folder / "pages", progress=update)
         for path, cause in report.failed.items():
             raise InputError(path, cause)
         note(f"Searching for {example}")
-        results = opened.query(example, k=None)
+        with progress("Searching"):
+            results = opened.query(example, k=None)
         print_results(results, format)
         write_images(opened, folder / "results", results.hits, {SOUGHT: [example]})
     note(f"Next: inkgraph count {folder / 'queries'} --archive {archive}")

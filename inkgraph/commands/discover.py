@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from inkgraph.commands.hits import nearby, print_hits, record
+from inkgraph.commands.hits import print_hits
 from inkgraph.commands.options import ArchiveOption, Format, FormatOption
-from inkgraph.commands.output import note, print_json, print_rows, progress
+from inkgraph.commands.output import note, plural, print_json
+from inkgraph.commands.places import print_places
+from inkgraph.commands.progress import progress
+from inkgraph.exports.records import record
 
 if TYPE_CHECKING:
     from inkgraph.types.discovery import Discovery, Place
@@ -27,19 +30,32 @@ class Show(StrEnum):
     GROUPS = "groups"
 
 
+COLUMNS = {
+    Show.SYMBOLS: ("id", "symbol", "occurrences", "pages"),
+    Show.RULES: ("rule", "support", "confidence"),
+    Show.BREACHES: ("document", "page", "rule", "support", "confidence"),
+    Show.GROUPS: ("group", "document", "page"),
+}
+
+
 def discover(
     least: Annotated[int, typer.Option(min=2, metavar="N", help="The fewest occurrences of a symbol.")] = 3,
     threshold: Annotated[
-        float, typer.Option(min=0, max=1, help="The share of the graph that a pattern must fill.")
+        float,
+        typer.Option(min=0, max=1, metavar="SHARE", help="The share of the graph that a pattern must fill."),
     ] = 0,
     max_edges: Annotated[
-        int, typer.Option(min=0, max=20, help="The size of the largest mined subgraph.")
+        int, typer.Option(min=0, max=20, metavar="N", help="The size of the largest mined subgraph.")
     ] = 9,
     pages: Annotated[int, typer.Option(min=1, metavar="N", help="How many pages to learn from.")] = 40,
     trials: Annotated[int, typer.Option(min=1, metavar="N", help="How many patterns to search for.")] = 90,
     by: Annotated[Transactions, typer.Option(help="What a rule's symbols share.")] = Transactions.PAGE,
-    support: Annotated[float, typer.Option(min=0.001, max=1, help="The least support of a rule.")] = 0.1,
-    confidence: Annotated[float, typer.Option(min=0.01, max=1, help="The least confidence of a rule.")] = 0.8,
+    support: Annotated[
+        float, typer.Option(min=0.001, max=1, metavar="SHARE", help="The least support of a rule.")
+    ] = 0.1,
+    confidence: Annotated[
+        float, typer.Option(min=0.01, max=1, metavar="SHARE", help="The least confidence of a rule.")
+    ] = 0.8,
     last: Annotated[
         bool, typer.Option("--last", help="Show the stored result instead of a new one.")
     ] = False,
@@ -48,12 +64,15 @@ def discover(
     ] = None,
     show: Annotated[Show, typer.Option(help="What a table or CSV lists. JSON has it all.")] = Show.SYMBOLS,
     images: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write a legend that `count` reads to this new folder.")
+        Path | None,
+        typer.Option(
+            metavar="DIR", file_okay=False, help="Write a legend that `count` reads to this new folder."
+        ),
     ] = None,
     archive: ArchiveOption = "default",
     format: FormatOption = Format.TABLE,
 ) -> None:
-    """Find the symbols that recur, and the rules between them, with no examples.
+    """Find the symbols that recur, and the rules between them. No example is needed.
 
     Example: inkgraph discover --images legend/
     """
@@ -79,7 +98,7 @@ def discover(
     if not found.complete:
         note("Rare symbols may be missing. Larger --pages and --trials look further.")
     if images:
-        note(f"Wrote {len(write_legend(images, found.symbols))} pictures to {images}")
+        note(f"Wrote {plural(len(write_legend(images, found.symbols)), 'picture')} to {images}")
 
 
 def _naming(text: str) -> tuple[int, str]:
@@ -95,7 +114,7 @@ def _print(found: "Discovery", show: Show, format: Format) -> None:
     elif show is Show.OCCURRENCES:
         print_hits([hit for symbol in found.symbols for hit in symbol.occurrences], format)
     else:
-        print_rows(_rows(found, show, format), format)
+        print_places(_rows(found, show), format, COLUMNS[show])
 
 
 def _document(found: "Discovery") -> dict[str, Any]:
@@ -120,7 +139,7 @@ def _document(found: "Discovery") -> dict[str, Any]:
     }
 
 
-def _rows(found: "Discovery", show: Show, format: Format) -> list[dict[str, Any]]:
+def _rows(found: "Discovery", show: Show) -> list[dict[str, Any]]:
     if show is Show.SYMBOLS:
         return [
             {"id": symbol.id, "symbol": symbol.label, "occurrences": len(symbol.occurrences)}
@@ -129,7 +148,7 @@ def _rows(found: "Discovery", show: Show, format: Format) -> list[dict[str, Any]
         ]
     if show is Show.GROUPS:
         groups = enumerate(found.groups, 1)
-        return [{"group": number, **_place(place, format)} for number, group in groups for place in group]
+        return [{"group": number, **_place(place)} for number, group in groups for place in group]
     rows = [
         {"rule": rule.implication.text(found.labels)}
         | {"support": round(rule.support, 3), "confidence": round(rule.confidence, 3)}
@@ -138,8 +157,8 @@ def _rows(found: "Discovery", show: Show, format: Format) -> list[dict[str, Any]
     if show is Show.RULES:
         return rows
     pairs = zip(found.rules, rows, strict=True)
-    return [_place(place, format) | row for rule, row in pairs for place in rule.broken_on]
+    return [_place(place) | row for rule, row in pairs for place in rule.broken_on]
 
 
-def _place(place: "Place", format: Format = Format.JSON) -> dict[str, Any]:
-    return {"document": nearby(place[0]) if format is Format.TABLE else place[0], "page": place[1]}
+def _place(place: "Place") -> dict[str, Any]:
+    return {"document": place[0], "page": place[1]}

@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from inkgraph.commands.options import ArchiveOption, Format, FormatOption
-from inkgraph.commands.output import note, print_rows
+from inkgraph.commands.output import note
+from inkgraph.commands.places import print_places
+from inkgraph.commands.progress import progress
 
-Documents = Annotated[
-    list[str] | None, typer.Argument(metavar="[DOCUMENT]...", help="Files, folders or globs.")
-]
+Documents = Annotated[list[str] | None, typer.Argument(metavar="DOCUMENT", help="Files, folders or globs.")]
 
 
 class GraphKind(StrEnum):
@@ -41,7 +41,9 @@ def list_documents(
             {"document": found.path, "pages": len(found.page_ids), "sha256": found.digest}
             for found in opened.documents(documents or ())
         ]
-    print_rows(rows, format, ["document", "pages"] + ([] if format is Format.TABLE else ["sha256"]))
+    print_places(rows, format, ["document", "pages"] + ([] if format is Format.TABLE else ["sha256"]))
+    if not rows:
+        note("The archive is empty.")
 
 
 def remove(
@@ -58,13 +60,13 @@ def remove(
         raise typer.BadParameter("name the documents, or give --all, but not both")
     from inkgraph.archive import Archive
 
-    with Archive(archive) as opened:
+    with Archive(archive) as opened, progress("Removing"):
         if documents:
             removed = opened.remove(documents)
         else:
             removed = [document.path for document in opened.documents()]
             opened.drop()
-    print_rows([{"document": path} for path in removed], format, ["document"])
+    print_places([{"document": path} for path in removed], format, ["document"])
     note(f"Deleted the archive {archive!r}." if everything else f"Files: {len(removed):,} removed.")
 
 
@@ -74,23 +76,29 @@ def export(
     graph: Annotated[GraphKind, typer.Option(help="Which of the page's graphs.")] = GraphKind.ATTRIBUTED,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
+        typer.Option(
+            "--output", "-o", metavar="FILE", dir_okay=False, help="Write here, not to standard output."
+        ),
     ] = None,
     format: Annotated[
         GraphFormat | None, typer.Option(help="GraphML by default, or GXL if FILE ends in .gxl.")
     ] = None,
     archive: ArchiveOption = "default",
 ) -> None:
-    """Write one of a page's graphs as GraphML or GXL.
+    """Write one of a page's graphs as GraphML or GXL. For counts and marked-up sheets, see `count --export`.
 
     Example: inkgraph export plan.pdf --page 2 --graph dual -o plan.graphml
     """
     from inkgraph.archive import Archive
     from inkgraph.exports.graph_files import write_graphml, write_gxl
 
-    with Archive(archive) as opened:
+    with Archive(archive) as opened, progress("Reading the graph"):
         found = opened.graph(document, page, graph)
     if format is None and output and output.suffix.lower() == ".gxl":
         format = GraphFormat.GXL
+    if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
     with output.open("wb") if output else nullcontext(sys.stdout.buffer) as file:
         (write_gxl if format is GraphFormat.GXL else write_graphml)(found, file)
+    if output:
+        note(f"Wrote {output}")

@@ -7,7 +7,8 @@ import typer
 
 from inkgraph.commands import asking
 from inkgraph.commands.options import PARTLY_FAILED, ArchiveOption, Format, FormatOption
-from inkgraph.commands.output import note, print_json, print_rows
+from inkgraph.commands.output import note, plural, print_json, print_rows
+from inkgraph.commands.progress import progress
 from inkgraph.matching.methods import Method
 
 if TYPE_CHECKING:
@@ -24,12 +25,18 @@ def evaluate(
         int | None, typer.Option("-k", min=1, metavar="N", help="Score the N best, not all accepted regions.")
     ] = None,
     method: Annotated[
-        list[Method] | None, typer.Option(help="A matcher to score. Repeat it to compare several.")
+        list[Method] | None,
+        typer.Option(
+            metavar="NAME", help="A matcher to score, as for `query`. Repeat it to compare several."
+        ),
     ] = None,
-    iou: Annotated[float, typer.Option(min=0.01, max=1, help="The overlap that finds a true box.")] = 0.5,
+    iou: Annotated[
+        float, typer.Option(min=0.01, max=1, metavar="SHARE", help="The overlap that finds a true box.")
+    ] = 0.5,
     document: asking.DocumentOption = None,
     plots: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write precision-recall and ROC plots here.")
+        Path | None,
+        typer.Option(metavar="DIR", file_okay=False, help="Write precision-recall and ROC plots here."),
     ] = None,
     archive: ArchiveOption = "default",
     format: FormatOption = Format.TABLE,
@@ -42,7 +49,7 @@ def evaluate(
     from inkgraph.evaluation.plots import write_plots
 
     legend = asking.queries_of(examples, box, legend=True)
-    with Archive(archive) as opened:
+    with Archive(archive) as opened, progress("Evaluating"):
         evaluations = {
             each.value: opened.evaluate(truth, legend, k=k, method=each, iou=iou, documents=document or ())
             for each in method or [Method.DEFAULT]
@@ -60,23 +67,24 @@ def evaluate(
     if cut := [name for name, evaluation in evaluations.items() if not evaluation.complete]:
         note(f"A limit cut some searches of: {', '.join(cut)}")
     if plots:
-        note(f"Wrote {len(write_plots(plots, evaluations))} plots to {plots}")
+        note(f"Wrote {plural(len(write_plots(plots, evaluations)), 'plot')} to {plots}")
 
 
 def recognize(
     pictures: Annotated[
-        list[Path], typer.Argument(metavar="PICTURE...", readable=False, help="Isolated symbols, or folders.")
+        list[Path], typer.Argument(metavar="PICTURE", readable=False, help="Isolated symbols, or folders.")
     ],
     models: Annotated[Path, typer.Option(metavar="DIR", help="One file or subfolder for each known symbol.")],
     format: FormatOption = Format.TABLE,
 ) -> None:
-    """Name isolated symbols after the models that they are most like.
+    """Name isolated symbols after the models most like them.
 
     Example: inkgraph recognize cuttings/ --models legend/
     """
     from inkgraph.jobs import recognition
 
-    results = recognition.recognize(pictures, models)
+    with progress("Recognizing"):
+        results = recognition.recognize(pictures, models)
     rows = list(map(vars, results))
     if format is Format.JSON:
         print_json({"results": rows})

@@ -1,22 +1,24 @@
-"""Hits as a table, JSON, CSV or pictures."""
+"""Hits and counts as a table, JSON, CSV, pictures or exported files."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from inkgraph.commands.options import Format
-from inkgraph.commands.output import note, print_json, print_rows
-from inkgraph.exports.records import record
+from inkgraph.commands.output import note, plural, print_json
+from inkgraph.commands.places import print_places
+from inkgraph.commands.progress import progress
+from inkgraph.exports.records import count_record, record, tally_rows
 
 if TYPE_CHECKING:
     from inkgraph.archive import Archive
-    from inkgraph.types.hits import Hit, Results
+    from inkgraph.types.hits import Count, Hit, Results
     from inkgraph.types.requests import Source
 
-EDGES = ("x0", "y0", "x1", "y1")
-WHERE, HOW = ("query", "rank", "document", "page"), ("score", "angle", "scale", "mirrored")
-CSV_COLUMNS = (*WHERE, *EDGES, *HOW, "accepted", "tag", "page_id")
-TABLE_COLUMNS = (*WHERE, "box", *HOW, "tag")
+Queries = Mapping[str, Sequence["Source"]]
+
+COLUMNS = ("query", "rank", "document", "page", "box", "score", "angle", "scale", "mirrored")
+TALLY_COLUMNS = ("query", "document", "page", "count", "doubtful")
 
 
 def print_results(results: "Results", format: Format) -> None:
@@ -36,32 +38,44 @@ def print_hits(hits: Sequence["Hit"], format: Format) -> None:
     rows = list(map(record, hits))
     explained = bool(rows) and "strokes" in rows[0]
     if format is Format.CSV:
-        rows = [row | dict(zip(EDGES, row["box"], strict=True)) for row in rows]
-        print_rows(rows, format, CSV_COLUMNS + ("strokes",) * explained)
-    elif rows:
-        print_rows(list(map(_for_the_eye, rows)), format, TABLE_COLUMNS + ("page_id", "strokes") * explained)
+        print_places(rows, format, (*COLUMNS, "accepted", "tag", "page_id") + ("strokes",) * explained)
+    else:
+        shown = (*COLUMNS, "tag") + ("page_id", "strokes") * explained
+        print_places(list(map(_for_the_eye, rows)), format, shown)
+
+
+def print_count(counted: "Count", format: Format, totals: bool) -> None:
+    """A table gives the totals, and so does CSV with `totals`. JSON has it all."""
+    if format is Format.JSON:
+        print_json(count_record(counted))
+        return
+    if format is Format.TABLE or totals:
+        print_places(tally_rows(counted), format, TALLY_COLUMNS)
+    else:
+        print_hits(counted.hits, format)
+    if counted.doubtful:
+        note(f"Not counted: {plural(len(counted.doubtful), 'doubtful hit')}. See --images or --format json.")
+
+
+def write_images(archive: "Archive", folder: Path | None, hits: Sequence["Hit"], queries: Queries) -> None:
+    if folder is not None:
+        with progress("Drawing"):
+            written = archive.draw(folder, hits, queries)
+        note(f"Wrote {plural(len(written), 'picture')} to {folder}")
+
+
+def write_exports(
+    archive: "Archive", files: list[Path] | None, found: "Results | Count", queries: Queries
+) -> None:
+    for file in files or ():
+        with progress("Exporting"):
+            archive.report(file, found, queries)
+        note(f"Wrote {file}")
 
 
 def _for_the_eye(row: dict[str, Any]) -> dict[str, Any]:
     return row | {
-        "document": nearby(row["document"]),
-        "box": ",".join(f"{edge:.10g}" for edge in row["box"]),
         "score": f"{row['score']:.2f}{'' if row['accepted'] else '?'}",
         "angle": round(row["angle"]) % 360,
-        "scale": float(f"{row['scale']:.3g}"),
         "mirrored": "yes" if row["mirrored"] else "",
     }
-
-
-def nearby(document: str) -> str:
-    """A path below the working directory is shown from there."""
-    path = Path(document)
-    return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else document
-
-
-def write_images(
-    archive: "Archive", folder: Path | None, hits: Sequence["Hit"], queries: Mapping[str, Sequence["Source"]]
-) -> None:
-    if folder is not None:
-        written = archive.draw(folder, hits, queries)
-        note(f"Wrote {len(written)} pictures to {folder}")

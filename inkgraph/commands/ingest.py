@@ -9,7 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from inkgraph.commands.options import PARTLY_FAILED, ArchiveOption, Format, FormatOption
-from inkgraph.commands.output import note, print_rows, progress
+from inkgraph.commands.output import note
+from inkgraph.commands.places import print_places
+from inkgraph.commands.progress import progress
+from inkgraph.commands.startup import announce_first_extraction
 
 if TYPE_CHECKING:
     from inkgraph.types.documents import Report
@@ -26,9 +29,7 @@ class Kind(StrEnum):
 
 
 def ingest(
-    paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", readable=False, help="Files and folders.")
-    ],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", readable=False, help="Files and folders.")],
     kind: Annotated[
         Kind | None, typer.Option(help="What the files are. By default what they were, or drawings if new.")
     ] = None,
@@ -57,8 +58,10 @@ def ingest(
     from inkgraph.archive import Archive
 
     if regions and kind in (None, Kind.DRAWING, Kind.WORD):
-        raise typer.BadParameter("this --kind takes no regions", param_hint="--regions")
-    with Archive(archive) as opened, progress("Pages") as update:
+        raise typer.BadParameter("it goes with --kind handwriting or --kind layout", param_hint="--regions")
+    if not scheduler and kind is not Kind.LAYOUT:
+        announce_first_extraction()
+    with Archive(archive) as opened, progress("Ingesting pages") as update:
         report = opened.ingest(
             paths,
             kind=kind.value if kind else None,
@@ -79,7 +82,7 @@ def check(archive: ArchiveOption = "default", format: FormatOption = Format.TABL
     """
     from inkgraph.archive import Archive
 
-    with Archive(archive) as opened, progress("Checking") as update:
+    with Archive(archive) as opened, progress("Checking pages") as update:
         report = opened.check(progress=update)
     for fault in report.faults:
         note(f"Found: {fault}")
@@ -88,8 +91,7 @@ def check(archive: ArchiveOption = "default", format: FormatOption = Format.TABL
 
 def _finish(report: "Report", format: Format, if_empty: str) -> None:
     rows = [asdict(o) for o in report.outcomes if format is not Format.TABLE or o.status not in UNLISTED]
-    if rows or format is not Format.TABLE:
-        print_rows(rows, format, ["status", "path", "pages", "detail"])
+    print_places(rows, format, ["status", "path", "pages", "detail"])
     for path, cause in report.failed.items():
         note(f"Failed: {path}: {cause}")
     totals = Counter(outcome.status for outcome in report.outcomes)

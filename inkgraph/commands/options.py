@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 FAILED = 1
-PARTLY_FAILED = 3  # done, but some files failed. Typer gives 2 for wrong usage.
+WRONG_USAGE = 2  # as Typer gives it
+PARTLY_FAILED = 3  # done, but some files failed
 
 
 class Format(StrEnum):

@@ -1,11 +1,10 @@
-"""Results go to standard output, notes and progress to standard error. Users' text stays text in both."""
+"""Results go to standard output, and notes to standard error. Users' text stays text in both."""
 
 import json
 import math
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from inkgraph.commands.options import Format
@@ -15,7 +14,7 @@ Row = Mapping[str, Any]
 
 # Control characters, and those that reverse the direction of text, could rewrite what a terminal shows.
 UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-UNLIMITED_WIDTH = 1_000_000
+GAP = "  "  # between columns
 
 
 def print_rows(rows: Sequence[Row], format: Format, columns: Sequence[str] | None = None) -> None:
@@ -51,35 +50,26 @@ def note(message: str) -> None:
     print(_printable(message), file=sys.stderr)
 
 
-@contextmanager
-def progress(description: str) -> Iterator[Callable[[int, int], None]]:
-    """Show a bar, if there is a terminal to see it. Yields `update(done, total)`."""
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    hidden = not console.is_terminal
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=hidden) as bar:
-        task = bar.add_task(escape(_printable(description)), total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _print_table(columns: Sequence[str], cells: list[list[Any]]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+def _print_table(names: Sequence[str], cells: list[list[Any]]) -> None:
+    """Each row stays on one line, so that a path or a box can be copied, and grep and its kin work."""
+    columns = [_column(name, [row[index] for row in cells]) for index, name in enumerate(names)]
+    for line in zip(*columns, strict=True):
+        print(GAP.join(line).rstrip())
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for index, column in enumerate(columns):
-        numeric = all(isinstance(row[index], int | float | None) for row in cells)
-        table.add_column(Text(_printable(column)), justify="right" if numeric else "left", overflow="fold")
-    for row in cells:
-        table.add_row(*(Text(_printable(cell_text(cell))) for cell in row))
-    # Through a pipe each row stays on one line, for grep and its kin.
-    Console(width=None if sys.stdout.isatty() else UNLIMITED_WIDTH).print(table)
+
+def _column(name: str, values: list[Any]) -> list[str]:
+    """The heading, a rule and the values, all of one width. Numbers stand to the right."""
+    from rich.cells import cell_len
+
+    texts = [_printable(cell_text(value)).replace("\n", r"\n") for value in (name, *values)]
+    width = max(map(cell_len, texts))
+    pad = str.rjust if all(isinstance(value, int | float | None) for value in values) else str.ljust
+    heading, *rest = (pad(text, width + len(text) - cell_len(text)) for text in texts)
+    return [heading, "─" * width, *rest]
 
 
 def _print_csv(columns: Sequence[str], cells: list[list[Any]]) -> None:

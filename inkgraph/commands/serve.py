@@ -23,7 +23,8 @@ def serve(
         typer.Option(metavar="ADDRESS", help="The IP address to listen on. Any but loopback needs a token."),
     ] = "127.0.0.1",
     token: Annotated[
-        str | None, typer.Option(envvar="INKGRAPH_TOKEN", help="A secret that every client must show.")
+        str | None,
+        typer.Option(metavar="TOKEN", envvar="INKGRAPH_TOKEN", help="A secret that every client must show."),
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser, if run from a terminal.")] = True,
     archive: ArchiveOption = "default",

@@ -9,8 +9,8 @@ import typer
 from inkgraph.commands import asking
 from inkgraph.commands.hits import print_results, write_images
 from inkgraph.commands.options import ArchiveOption, Format, FormatOption
-from inkgraph.commands.output import note
-from inkgraph.commands.query import DEFAULT_K
+from inkgraph.commands.output import note, plural
+from inkgraph.commands.progress import progress
 
 
 class WordGraphKind(StrEnum):
@@ -25,14 +25,11 @@ class WordGraphKind(StrEnum):
 def words(
     examples: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[EXAMPLE]...", readable=False, help="Pictures of words, or folders of them."),
+        typer.Argument(metavar="EXAMPLE", readable=False, help="Pictures of words, or folders of them."),
     ] = None,
     box: asking.BoxOption = None,
-    k: Annotated[
-        int | None,
-        typer.Option("-k", min=1, metavar="N", help="The N best words, doubtful ones too. [default: 20]"),
-    ] = None,
-    every: Annotated[bool, typer.Option("--all", help="Every accepted word, however many.")] = False,
+    k: asking.KOption = None,
+    every: asking.AllOption = False,
     document: asking.DocumentOption = None,
     page: asking.PageOption = None,
     images: asking.ImagesOption = None,
@@ -45,13 +42,13 @@ def words(
     """
     from inkgraph.archive import Archive
 
-    if every and k is not None:
-        raise typer.BadParameter("give -k or --all, not both", param_hint="--all")
+    k = asking.wanted(k, every)
     queries = asking.queries_of(examples, box)
-    limits = asking.limits_of(document, page, None, None, None, None)
+    limits = asking.limits_of(document, page)
     with Archive(archive) as opened:
-        wanted = None if every else k or DEFAULT_K
-        results = opened.words(queries, k=wanted, documents=limits.documents, pages=limits.pages)
+        asking.require_pages(opened, limits)
+        with progress("Searching"):
+            results = opened.words(queries, k=k, documents=limits.documents, pages=limits.pages)
         print_results(results, format)
         write_images(opened, images, results.hits, queries)
 
@@ -64,7 +61,7 @@ def word_graphs(
     scaled: Annotated[bool, typer.Option("--scaled", help="Divide x and y by their deviations.")] = False,
     archive: ArchiveOption = "default",
 ) -> None:
-    """Write a centred graph of each word on a page as a GXL file.
+    """Write a graph of each word on a page as a GXL file. The graphs are centred.
 
     Example: inkgraph word-graphs 270.jpg graphs/ --graph projection --scaled
     """
@@ -78,4 +75,4 @@ def word_graphs(
     for number, found in enumerate(graphs, 1):
         with (folder / f"{stem}-p{page}-{graph}-{number:04}.gxl").open("wb") as file:
             write_gxl(found, file)
-    note(f"Wrote {len(graphs)} graphs to {folder}")
+    note(f"Wrote {plural(len(graphs), 'graph')} to {folder}")

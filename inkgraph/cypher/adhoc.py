@@ -1,13 +1,17 @@
 """Statements that users write."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 import neo4j
 from neo4j import graph, spatial, time
+from neo4j.exceptions import ClientError
 
 from inkgraph.cypher.connection import Database
+from inkgraph.errors import ReadOnlyError, TimedOutError
 from inkgraph.types.rows import Node, Path, Relationship, Rows
 
 DEFAULT_TIMEOUT = 60.0
@@ -21,19 +25,37 @@ def run(
     parameters: Mapping[str, Any] | None = None,
     write: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
+    limit: int | None = None,
 ) -> Rows:
-    """Run one statement, which the server stops after `timeout` seconds. Zero means never."""
+    """Run one statement, which the server stops after `timeout` seconds. Zero means never.
+
+    No more than `limit` rows are fetched, and a statement that only reads ends there.
+    """
     values = dict(parameters or {})
-    with database.session(notifications_min_severity="WARNING") as session:
+    batch = limit or -1  # which means all
+    with database.session(notifications_min_severity="WARNING", fetch_size=batch) as session, _explained():
         if write:
             # Not managed: a user's write may not be safe to repeat, and may use CALL ... IN TRANSACTIONS.
-            return _rows(session.run(neo4j.Query(statement, timeout=timeout), values))
-        work = neo4j.unit_of_work(timeout=timeout)(lambda tx: _rows(tx.run(statement, values)))
+            return _rows(session.run(neo4j.Query(statement, timeout=timeout), values), limit)
+        work = neo4j.unit_of_work(timeout=timeout)(lambda tx: _rows(tx.run(statement, values), limit))
         return session.execute_read(work)
 
 
-def _rows(result: neo4j.Result) -> Rows:
-    rows = Rows(result.keys(), (_plain(dict(record.items())) for record in result))
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except ClientError as error:
+        match error.code:
+            case "Neo.ClientError.Statement.AccessMode":
+                raise ReadOnlyError("The statement would change the database, and may only read.") from error
+            case "Neo.ClientError.Transaction.TransactionTimedOutClientConfiguration":
+                raise TimedOutError("The statement ran out of time and was stopped.") from error
+        raise
+
+
+def _rows(result: neo4j.Result, limit: int | None) -> Rows:
+    rows = Rows(result.keys(), (_plain(dict(record.items())) for record in islice(result, limit)))
     _report(result.consume())
     return rows
 

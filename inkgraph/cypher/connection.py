@@ -24,13 +24,6 @@ RETRY_TIME = 15  # seconds: enough for a cluster to elect a leader
 # After a write that fails with the first words, Neo4j refuses all work with the second.
 PANIC = re.compile("Could not append transaction|needs to be restarted")
 
-EXPLANATIONS = {
-    "Neo.ClientError.Statement.AccessMode": "The statement would change the database, which needs --write.",
-    "Neo.ClientError.Transaction.TransactionTimedOutClientConfiguration": (
-        "The statement ran out of time and was stopped. Allow it more with --timeout."
-    ),
-}
-
 Result = TypeVar("Result")
 
 # The driver logs each retry, which would otherwise reach the terminal.
@@ -159,7 +152,7 @@ class Database:
                     "Neo4j could not write, as happens when the disk is full, and has been stopped."
                     " Nothing is lost: make room and run the command again."
                 ) from error
-            raise DatabaseError(EXPLANATIONS.get(error.code) or f"Neo4j: {error.message}") from error
+            raise DatabaseError(f"Neo4j: {error.message}") from error
         except (OverflowError, UnicodeEncodeError) as error:
             raise DatabaseError(f"Neo4j takes only 64-bit integers and valid Unicode: {error}") from error
         except DriverError as error:

@@ -15,12 +15,17 @@ FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def record(hit: Hit) -> dict[str, Any]:
-    """A hit with no more digits than were measured. Source units can be of any size."""
-    size = max(hit.box[2] - hit.box[0], hit.box[3] - hit.box[1])
-    digits = 3 - int(f"{size:e}".split("e")[1])
-    rounded = {"box": [round(edge, digits) for edge in hit.box], "scale": float(f"{hit.scale:.4g}")}
+    """A hit with no more digits than were measured."""
+    rounded = {"box": rounded_box(hit.box), "scale": float(f"{hit.scale:.4g}")}
     pairs = {"pairs": list(map(vars, hit.pairs))} if hasattr(hit, "pairs") else {}
     return vars(hit) | rounded | pairs
+
+
+def rounded_box(box: Sequence[float]) -> list[float]:
+    """To four digits of the box's size, for source units can be of any size."""
+    size = max(box[2] - box[0], box[3] - box[1])
+    digits = 3 - int(f"{size:e}".split("e")[1])
+    return [round(edge, digits) for edge in box]
 
 
 def count_record(count: Count) -> dict[str, Any]:
