@@ -73,6 +73,11 @@ def press(page, name):
     page.get_by_role("button", name=name).first.click()
 
 
+def search_in(page, pattern):
+    page.get_by_label("Search in").fill(pattern)
+    page.keyboard.press("Enter")
+
+
 def expect_total(page, total):
     expect(page.locator(".total:not(.busy) b")).to_have_text(str(total))
 
@@ -96,6 +101,10 @@ def test_box_review_keep_and_export(page, site):
     page.reload()
     press(page, "<b>Pump</b>")
     expect_total(page, 4)
+    search_in(page, "a.png")
+    expect(page.locator(".card")).to_have_count(3 + 1)
+    search_in(page, "")
+    expect_total(page, 4)
     page.get_by_role("slider").fill("1")
     expect_total(page, 2)
     press(page, "Counts")
@@ -109,6 +118,27 @@ def test_box_review_keep_and_export(page, site):
             page.get_by_label("Examples").select_option(label=label)
         assert answer.value.ok
     expect(page.locator(".answer tr")).to_have_count(1 + 4)
+
+
+def test_a_search_and_its_export_keep_to_the_chosen_files(page, site):
+    page.goto(site.url)
+    box_on_sheet(page, site.boxes[2])
+    expect_total(page, 2)
+    search_in(page, "b *.png")
+    expect_total(page, 1)
+    expect(page.locator(".sheet:not(.outside)")).to_have_text([f"{HOSTILE}1"])
+    search_in(page, "nothing.pdf")
+    expect(page.locator("#toasts")).to_contain_text("no document in the archive")
+    expect(page.get_by_label("Search in")).to_have_value("b *.png")
+    page.locator("#toasts").evaluate("(toasts) => toasts.replaceChildren()")
+
+    page.get_by_label("Name").fill("Bed")
+    page.keyboard.press("Enter")
+    press(page, "Counts")
+    with page.expect_download() as download:
+        press(page, "CSV")
+    site.archive.library.remove("Bed")
+    assert "Bed,all,,1,0" in download.value.path().read_text()
 
 
 def test_a_picture_is_cleaned_and_no_match_is_said(page, site, tmp_path):

@@ -77,9 +77,17 @@ def test_cypher_only_reads_and_its_nodes_are_placed(site):
     def run(statement):
         return requests.post(f"{site.api}/cypher", json={"statement": statement})
 
-    assert run("CREATE (:Intruder)").status_code == 400
+    refused = run("CREATE (:Intruder)")
+    assert refused.status_code == 400 and "only read" in refused.text and "--" not in refused.text
     answer = run("MATCH (:Page {archive: $archive})-->(a) MATCH p = (a)-[:LINE]->() RETURN p LIMIT 1").json()
     figure = answer["figures"][str(answer["pages"][0])]
     assert [line[:2] in figure["points"] for line in figure["lines"]] == [True]
     for kind, type in ("attributed", "LINE"), ("dual", "DUAL"), ("hierarchy", "SIMPLIFIES"):
         assert requests.get(f"{site.api}/pages/{answer['pages'][0]}/graphs/{kind}").json()[type]["lines"]
+
+
+@pytest.mark.parametrize(("side", "rows", "complete"), [(10, 100, True), (100_000, 1000, False)])
+def test_cypher_fetches_no_more_rows_than_it_shows(site, side, rows, complete):
+    statement = f"UNWIND range(1, {side}) AS a UNWIND range(1, {side}) AS b RETURN a, b"
+    answer = requests.post(f"{site.api}/cypher", json={"statement": statement}).json()
+    assert (len(answer["rows"]), answer["complete"]) == (rows, complete)

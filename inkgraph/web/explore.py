@@ -35,7 +35,7 @@ class Statement(BaseModel):
 class Answer:
     columns: list[str]
     rows: list[list[str]]
-    total: int  # rows, of which only the first are given
+    complete: bool  # false if there are more rows
     pages: list[int | None]  # for each row, the id of a page that its nodes are on
     figures: dict[int, Figure]  # by page id
 
@@ -57,7 +57,7 @@ def graph(bench: Bench, id: int, kind: Literal["attributed", "dual", "hierarchy"
 @router.post("/cypher")
 def cypher(bench: Bench, asked: Statement) -> Answer:
     """Run a statement that only reads. It sees the whole database, with `$archive` bound."""
-    rows = bench.archive.cypher(asked.statement, asked.parameters, timeout=TIMEOUT)
+    rows = bench.archive.cypher(asked.statement, asked.parameters, timeout=TIMEOUT, limit=SHOWN_ROWS + 1)
     shown = [list(row.values()) for row in rows[:SHOWN_ROWS]]
     parts = [list(_graph_parts(row)) for row in shown]
     nodes = {part.id: part for row in parts for part in row if isinstance(part, Node)}
@@ -67,7 +67,7 @@ def cypher(bench: Bench, asked: Statement) -> Answer:
     return Answer(
         rows.columns,
         [list(map(_cell, row)) for row in shown],
-        len(rows),
+        len(rows) == len(shown),
         [
             next((located[p.id] for p in row if isinstance(p, Node) and p.id in located), None)
             for row in parts

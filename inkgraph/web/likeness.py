@@ -23,6 +23,7 @@ DIFFERENCE_SIDE = 3000  # pixels
 class Word(BaseModel):
     example: PageBox | Picture
     k: int = Field(60, ge=1, le=10_000)
+    documents: list[str] = []
 
 
 class Likeness(BaseModel):
@@ -48,7 +49,7 @@ def words(bench: Bench, asked: Word) -> Found:
     """The handwritten words most like an example."""
     sheet = asked.example.sheet(bench)
     example = asked.example.crop if isinstance(asked.example, PageBox) else sheet.pixels
-    found = bench.archive.words(example, k=asked.k)
+    found = bench.archive.words(example, k=asked.k, documents=asked.documents)
     return Found(pictures([sheet], bench), [], found.hits, found.complete)
 
 

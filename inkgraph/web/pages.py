@@ -58,6 +58,12 @@ def contents(bench: Bench) -> Contents:
     return Contents(bench.archive.name, documents, ACCEPTED, DOUBTFUL)
 
 
+@router.get("/documents")
+def documents(bench: Bench, document: str) -> list[str]:
+    """The paths that a file, a folder or a glob picks out."""
+    return [each.path for each in bench.archive.documents(document)]
+
+
 @router.post("/reconnect", status_code=204)
 def reconnect(request: Request) -> None:
     """Connect to Neo4j again. The managed server is started if it was stopped."""

@@ -2,6 +2,7 @@
 
 import { get, send } from "./api.js";
 import { catchUp } from "./archive.js";
+import { scopeQuery } from "./scope.js";
 
 export const library = { symbols: [], totals: {} };
 
@@ -24,7 +25,7 @@ export async function count(signal) {
   for (;;) {
     const before = writes;
     await before;
-    const counted = await get("count", { signal });
+    const counted = await get("count", { query: scopeQuery(), signal });
     await catchUp(counted.marks);
     signal.throwIfAborted();
     if (writes !== before) continue;

@@ -3,7 +3,8 @@
 import { Unreachable } from "./api.js";
 import { archive, loadArchive } from "./archive.js";
 import { $, fill, h, screen, segments, toast } from "./dom.js";
-import { loadSymbols } from "./library.js";
+import { library, loadSymbols } from "./library.js";
+import { startScope } from "./scope.js";
 import { stage } from "./stage.js";
 import { CountsView } from "./views/counts.js";
 import { CypherView } from "./views/cypher.js";
@@ -40,6 +41,7 @@ function start() {
       $("views"),
       segments(titles, view.title, (title) => serve(views.find((each) => each.title === title))),
     );
+    $("scoping").hidden = !view.onScope;
     stage.serve(view);
   }
 
@@ -51,6 +53,12 @@ function start() {
   }
 
   stage.start();
+  startScope();
+  addEventListener("scopechange", () => {
+    library.totals = {};
+    stage.refresh();
+    stage.view.onScope?.();
+  });
   serve(search);
   stage.show(archive.sheets[0]);
   addEventListener("dragover", (event) => event.preventDefault());

@@ -3,6 +3,7 @@
 import { archive, sheetAt } from "./archive.js";
 import { $, fill, h, plural } from "./dom.js";
 import { counts } from "./library.js";
+import { inScope } from "./scope.js";
 import { thumbnail } from "./thumbnails.js";
 
 const BATCH = 60; // sheets are added as the column is scrolled, for an archive may have 10,000
@@ -67,6 +68,7 @@ export class Rail {
 
   #decorate(sheet, button) {
     button.ariaCurrent = sheet === this.#current;
+    button.classList.toggle("outside", !inScope(sheet));
     button.lastChild.textContent = this.#counts.get(sheet)?.length ?? "";
   }
 }

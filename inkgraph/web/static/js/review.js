@@ -3,6 +3,7 @@
 import { latest, post } from "./api.js";
 import { archive, boxOf, catchUp, isOn } from "./archive.js";
 import { count, counts, library, loadSymbols, stateOf, unusedName, write } from "./library.js";
+import { scope } from "./scope.js";
 
 const FIRST_HITS = 12;
 const SAME_OCCURRENCE = 0.4; // as in library/review.py
@@ -12,6 +13,7 @@ let newest = null; // an earlier review may still be saving, and must not cancel
 export class Review {
   marks = [];
   lapsed = [];
+  documents = scope.patterns; // that the marks are from
   busy = false;
   error = null;
 
@@ -24,7 +26,7 @@ export class Review {
   async search() {
     if (this !== newest) return;
     const signal = searching();
-    Object.assign(this, { busy: true, error: null });
+    Object.assign(this, { busy: true, error: null, documents: scope.patterns });
     this.onChange();
     try {
       await (this.name ? this.#countKept(signal) : this.#preview(signal));
@@ -105,7 +107,8 @@ export class Review {
   /** The best few come quickly, and are on screen before the search for all begins. */
   async #preview(signal) {
     for (const k of this.unlike.length ? [null] : [FIRST_HITS, null]) {
-      const found = await post("search", { examples: this.examples, unlike: this.unlike, k }, signal);
+      const { examples, unlike, documents } = this;
+      const found = await post("search", { examples, unlike, documents, k }, signal);
       await catchUp(found.results);
       this.examples = found.examples;
       this.unlike = found.unlike;

@@ -5,6 +5,7 @@ import { archive, sheetAt } from "../archive.js";
 import { invitation } from "../asking.js";
 import { fill, h, linkRow, number } from "../dom.js";
 import { count, counts, library, loadSymbols, stateOf } from "../library.js";
+import { scopeQuery } from "../scope.js";
 import { stage } from "../stage.js";
 
 const EXPORTS = { csv: "CSV", json: "JSON", pdf: "Marked-up PDF", html: "HTML report" };
@@ -34,6 +35,10 @@ export class CountsView {
       });
     this.#render();
     stage.refresh();
+  }
+
+  onScope() {
+    this.enter();
   }
 
   marks() {
@@ -100,7 +105,8 @@ function tally(marks = []) {
 async function download(format, button) {
   Object.assign(button, { disabled: true, className: "busy" });
   try {
-    const href = URL.createObjectURL(await (await send("GET", "export", { query: { format } })).blob());
+    const query = [["format", format], ...scopeQuery()];
+    const href = URL.createObjectURL(await (await send("GET", "export", { query })).blob());
     h("a", { href, download: `${archive.name}.${format}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   } finally {

@@ -77,18 +77,14 @@ export class CypherView {
     stage.refresh();
   }
 
-  #show({ columns, rows, total, pages, figures }) {
+  #show({ columns, rows, complete, pages, figures }) {
     this.#figures = figures;
     const sheets = pages.map((id) => id && sheetWithId(id));
     const row = (cells, index) => {
       const parts = cells.map((cell) => h("td", cell));
       return sheets[index] ? linkRow(() => stage.show(sheets[index]), parts) : h("tr", parts);
     };
-    fill(
-      this.#status,
-      total > rows.length ? `The first ${number(rows.length)} of ` : "",
-      plural(total, "row"),
-    );
+    fill(this.#status, complete ? plural(rows.length, "row") : `Only the first ${number(rows.length)} rows`);
     fill(
       this.#answer,
       h(

@@ -7,6 +7,7 @@ import { fill, h, number, segments, toast } from "../dom.js";
 import { Gallery } from "../gallery.js";
 import { counts, library } from "../library.js";
 import { overlap, Review } from "../review.js";
+import { scope } from "../scope.js";
 import { stage } from "../stage.js";
 import { Threshold } from "../threshold.js";
 import { SymbolHead } from "./symbol.js";
@@ -19,7 +20,7 @@ const FILTERS = {
 };
 const VERDICTS = { a: "accepted", r: "rejected", u: null };
 const KEYS = { "← →": "move", A: "accept", R: "reject", U: "undo", E: "use as example" };
-const NO_MATCH = "Nothing in the archive looks like this. Box the symbol more tightly, or rub out clutter.";
+const NO_MATCH = "Nothing that was searched looks like this. Box the symbol more tightly, or rub out clutter.";
 
 export class SearchView {
   title = "Search";
@@ -67,8 +68,13 @@ export class SearchView {
   }
 
   enter() {
-    if (this.review?.name || this.review?.busy) this.review.search();
+    const { review } = this;
+    if (review && (review.name || review.busy || review.documents !== scope.patterns)) review.search();
     this.#render();
+  }
+
+  onScope() {
+    this.enter();
   }
 
   /** Review a kept symbol, or a draft that has only `examples`. */
@@ -141,10 +147,10 @@ export class SearchView {
   }
 
   #renderHits({ marks, busy, error }) {
-    const inScope = this.#here.checked ? marks.filter((mark) => isOn(mark, stage.sheet)) : marks;
+    const shown = this.#here.checked ? marks.filter((mark) => isOn(mark, stage.sheet)) : marks;
     const labels = Object.entries(FILTERS).map(([name, test]) => [
       name,
-      `${name} ${number(inScope.filter(test).length)}`,
+      `${name} ${number(shown.filter(test).length)}`,
     ]);
     const choose = (filter) => {
       this.#filter = filter;
@@ -165,7 +171,7 @@ export class SearchView {
       : marks.length
         ? ["None here"]
         : ["No match", NO_MATCH];
-    this.#gallery.show(inScope.filter(FILTERS[this.#filter]), busy ? null : nothing(...why));
+    this.#gallery.show(shown.filter(FILTERS[this.#filter]), busy ? null : nothing(...why));
   }
 
   #chip(symbol) {

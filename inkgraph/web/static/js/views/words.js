@@ -5,6 +5,7 @@ import { catchUp, cropUrl } from "../archive.js";
 import { fileButton, invitation, nothing } from "../asking.js";
 import { fill, h, plural } from "../dom.js";
 import { Gallery } from "../gallery.js";
+import { scope } from "../scope.js";
 import { stage } from "../stage.js";
 
 const FIRST_WORDS = 60;
@@ -13,6 +14,7 @@ export class WordsView {
   title = "Words";
   tools = { ask: "Box a word" };
   #searching = latest();
+  #asked = null;
   #head = h(".part.row");
   #gallery = new Gallery({ pictureOf: (hit) => cropUrl({ ...hit, angle: 0 }), wide: true });
   panel = h(
@@ -29,13 +31,20 @@ export class WordsView {
   onFile = async (file) => this.#search(await upload(file), FIRST_WORDS);
   onPick = ({ hit }) => this.#gallery.select(hit, false);
   onKey = (key) => this.#gallery.onKey(key);
+  onScope = () => this.enter();
+
+  enter() {
+    const asked = this.#asked;
+    if (asked && asked.documents !== scope.patterns) this.#search(asked.example, asked.k);
+  }
 
   async #search(example, k) {
     const signal = this.#searching();
+    this.#asked = { example, k, documents: scope.patterns };
     fill(this.panel, fill(this.#head, h("p.quiet.busy", "Searching…")), this.#gallery.element);
     this.#gallery.reset();
     try {
-      const { examples, results, complete } = await post("words", { example, k }, signal);
+      const { examples, results, complete } = await post("words", this.#asked, signal);
       await catchUp(results);
       const hits = results.map((hit) => ({ ...hit, state: hit.accepted ? "counted" : "doubtful" }));
       const likely = hits.filter((hit) => hit.accepted).length;
