@@ -29,7 +29,7 @@ def main():
         subprocess.run(COPY_JARS, cwd=project, check=True)
         repository = Path(project, "jars")
         jars = sorted(repository.rglob("*.jar"))
-        lines = [f"{sha256(jar)}  {jar.relative_to(repository).as_posix()}\n" for jar in jars]
+        lines = [f"{sha256(jar.read_bytes())}  {jar.relative_to(repository).as_posix()}\n" for jar in jars]
     LOCK.write_text("".join(lines), newline="\n")
 
 
