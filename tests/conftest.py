@@ -13,6 +13,7 @@ import pytest
 
 from inkgraph.cli import main
 from inkgraph.cypher.connection import Database
+from inkgraph.cypher.java import QUICK_COMPILER
 from inkgraph.cypher.server import Server
 
 
@@ -29,6 +30,8 @@ def environment(tmp_path_factory):
             patch.delenv(f"NEO4J_{name}", raising=False)
         patch.setenv("INKGRAPH_HOME", kept_home or str(tmp_path_factory.mktemp("home")))
         patch.setenv("INKGRAPH_TRACEBACK", "1")  # or a crash could pass for a refusal
+        # No server lives long enough here for Java's optimising compiler to repay the core that it takes.
+        patch.setenv("JAVA_TOOL_OPTIONS", QUICK_COMPILER)
         server = Server()
         yield patch
     if not kept_home:

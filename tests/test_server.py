@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from inkgraph.cypher import adhoc
+from inkgraph.cypher import adhoc, java
 from inkgraph.cypher.connection import Database
 from inkgraph.cypher.server import Server
 from inkgraph.errors import DatabaseError
@@ -95,8 +96,10 @@ def test_a_killed_server_is_restarted_on_its_port_with_its_data(server):
 
 
 def test_a_dump_restores_the_database_and_no_mistake_loses_it(server, cli, tmp_path):
-    dump, truncated = tmp_path / "all plans.dump", tmp_path / "truncated.dump"
+    (folder := tmp_path / "Zoë #1, 100%").mkdir()
+    dump, truncated = folder / "all plans.dump", tmp_path / "truncated.dump"
     remember("dumped")
+    assert "folder does not exist" in cli("db", "dump", tmp_path / "missing" / "all.dump").stderr
     assert cli("db", "dump", dump).status == 0
     remember("later")
     truncated.write_bytes(dump.read_bytes()[: dump.stat().st_size // 2])
@@ -111,12 +114,39 @@ def test_a_dump_restores_the_database_and_no_mistake_loses_it(server, cli, tmp_p
     assert (server.folder / "replaced" / "databases" / "neo4j").is_dir()
 
 
+def test_a_dump_that_does_not_fit_on_the_disk_fails_and_leaves_no_file(server, cli, tmp_path, monkeypatch):
+    resource = pytest.importorskip("resource")
+    admin, usual = java.admin, resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def starved(*arguments, **options):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2**21, usual[1]))
+        try:
+            admin(*arguments, **options)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+
+    remember(random.Random(0).randbytes(2**22))
+    monkeypatch.setattr(java, "admin", starved)
+    run = cli("db", "dump", tmp_path / "all.dump")
+    assert run.status == 1 and "File too large" in run.stderr, run.stderr
+    assert list(tmp_path.iterdir()) == []
+    assert server.running().ready
+
+
 def test_stop_ends_the_process(server, cli):
     process = psutil.Process(server.start().pid)
     assert "has stopped" in cli("db", "stop").stderr
     assert not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
     assert cli("db", "status", "--format", "json").json()["running"] is False
     assert "was not running" in cli("db", "stop").stderr
+
+
+def test_data_that_cannot_be_opened_is_reported_at_the_start(server):
+    server.stop()
+    (server.folder / "data" / "databases" / "neo4j" / "neostore").write_bytes(b"x" * 8192)
+    with pytest.raises(DatabaseError, match=r"(?s)cannot open its data.*inkgraph db load"):
+        server.start()
+    assert server.running() is None
 
 
 def test_a_process_that_inherited_the_id_is_left_alone(tmp_path):

@@ -1,5 +1,6 @@
 """Dump the managed server's database to one file, and load it again."""
 
+import os
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,15 +15,17 @@ def dump(server: Server, file: Path) -> None:
     """Write every archive to `file`, which appears only when it is whole. The server pauses meanwhile."""
     if file.exists():
         raise InputError(file, "it exists already, and a dump overwrites nothing")
-    draft = file.with_name(f"{file.name}.part")
-    try:
-        with draft.open("wb") as output:
-            server.start()  # which recovers from a crash, as the admin tool cannot
-            with server.offline():
-                java.admin(server.folder, "database", "dump", "--to-stdout", DATABASE, stdout=output)
+    if not file.parent.is_dir():
+        raise InputError(file, "its folder does not exist")
+    with TemporaryDirectory(prefix="dumping-", dir=file.parent.resolve()) as staging:
+        server.start()  # which recovers from a crash, as the admin tool cannot
+        with server.offline():
+            # With --to-stdout the tool would not notice a full disk, and call half a dump a success.
+            java.admin(server.folder, "database", "dump", f"--to-path={staging}", DATABASE)
+        draft = Path(staging, f"{DATABASE}.dump")
+        with draft.open("rb+") as written:
+            os.fsync(written)
         draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def load(server: Server, file: Path, *, replace: bool = False) -> Path | None:

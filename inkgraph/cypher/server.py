@@ -19,7 +19,7 @@ from inkgraph.errors import DatabaseError
 USERNAME = DATABASE = "neo4j"
 START_TIMEOUT = 600  # seconds; a start after a crash replays the transaction log first
 STOP_TIMEOUT = 120
-PORT_TIMEOUT = 2  # a killed server holds its port until its memory is freed
+PORT_TIMEOUT = 10  # a killed server holds its port until its memory is freed
 POLL_INTERVAL = 0.05
 
 log = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ class Server:
 
     @property
     def auth(self) -> tuple[str, str]:
-        return USERNAME, self.password_file.read_text()
+        return USERNAME, self.password_file.read_text("utf-8")
 
     def make_folder(self) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -128,7 +128,7 @@ class Server:
         return self._record(Instance(java.launch_server(self.folder, self.log_file), port, ready=False))
 
     def _await(self, instance: Instance) -> None:
-        from inkgraph.cypher.java import last_words
+        from inkgraph.cypher.java import database_failure, last_words
 
         deadline = time.monotonic() + START_TIMEOUT
         while b" Started." not in self.log_file.read_bytes():
@@ -136,6 +136,13 @@ class Server:
                 cause = last_words(self.log_file.read_bytes())
                 raise DatabaseError(f"Neo4j did not start. The end of {self.log_file}:\n{cause}")
             time.sleep(POLL_INTERVAL)
+        if failure := database_failure(self.folder):
+            self._stop()  # or it would never try again
+            raise DatabaseError(
+                f"Neo4j cannot open its data in {self.folder}: {failure}\n"
+                "If the disk is full, make room. Otherwise see logs/debug.log there, or restore a backup "
+                "with `inkgraph db load FILE --replace`."
+            )
 
     def _process(self, instance: Instance) -> psutil.Process | None:
         """The instance's process, unless it has ended or its id now belongs to another program."""
@@ -147,7 +154,7 @@ class Server:
 
     def _last_instance(self) -> Instance | None:
         try:
-            return Instance(**json.loads(self._instance_file.read_text()))
+            return Instance(**json.loads(self._instance_file.read_bytes()))
         except (FileNotFoundError, json.JSONDecodeError):
             return None
 
@@ -160,7 +167,7 @@ def _write_private(file: Path, text: str) -> None:
     """Replace a file in one step, with one that only this user can read."""
     draft = file.with_suffix(".new")
     draft.touch(mode=0o600)
-    draft.write_text(text)
+    draft.write_text(text, "utf-8")
     draft.replace(file)
 
 
