@@ -73,6 +73,7 @@ def _start() -> subprocess.Popen[bytes]:
         stdout=subprocess.PIPE,
         env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         start_new_session=True,  # Ctrl-C is for the parent to handle
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same on Windows
     )
 
 
@@ -90,19 +91,22 @@ def _send(value: object, pipe: IO[bytes]) -> None:
 
 def serve() -> None:
     """The worker's side."""
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a library prints must not get among the replies
+    # The pipes leave the standard streams: what a library prints must not get among the replies, and on
+    # Windows a library that inspects standard input as it loads would wait for the thread that reads it.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
     calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=[calls], daemon=True).start()
+    threading.Thread(target=_listen, args=[requests, calls], daemon=True).start()
     while True:
         _send(_attempt(calls.get()), replies)
 
 
-def _listen(calls: queue.SimpleQueue[bytes]) -> None:
+def _listen(requests: IO[bytes], calls: queue.SimpleQueue[bytes]) -> None:
     """The pipe closes when the parent ends, however it ends, and then so does this process."""
     try:
         while True:
-            calls.put(pickle.load(sys.stdin.buffer))
+            calls.put(pickle.load(requests))
     finally:
         os._exit(0)
 
