@@ -1,5 +1,7 @@
 """Small drawings to ingest, and a way to compare archives that ignores the ids of their pages."""
 
+import time
+
 import numpy as np
 from PIL import Image
 
@@ -25,6 +27,14 @@ def draw(path, *seeds):
 
 def statuses(report, folder):
     return {o.path.removeprefix(f"{folder}/"): str(o.status) for o in report.outcomes}
+
+
+def wait_until(condition):
+    """The deadline only keeps a failure from hanging."""
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def count_nodes(database):

@@ -5,13 +5,16 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
 
 import psutil
 import pytest
-from archives import contents, draw, statuses
+from archives import contents, draw, statuses, wait_until
 
 from inkgraph import Archive, DatabaseError
 from inkgraph.cypher.server import Server
+from inkgraph.jobs.ingesting import tasks
+from inkgraph.workers.worker import Failure, Worker
 
 # Publishes after each document, and reports each page as it is staged.
 INGEST = """
@@ -44,18 +47,6 @@ def start_ingest(archive, folder):
 
 def await_pages(ingest, count):
     assert any(int(line) >= count for line in ingest.stdout)
-
-
-def own_worker():
-    (worker,) = (child for child in psutil.Process().children() if "serve()" in " ".join(child.cmdline()))
-    return worker
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def has_ended(process):
@@ -97,14 +88,23 @@ def test_a_server_that_cannot_write_loses_nothing(archive, folder, undisturbed, 
     if "NEO4J_URI" in os.environ:
         pytest.skip("only the managed server can be starved of disk")
     server = psutil.Process(Server().running().pid)
-    log = max((Server().folder / "data" / "transactions" / "neo4j").glob("neostore.*"), key=os.path.getmtime)
-    server.rlimit(psutil.RLIMIT_FSIZE, (log.stat().st_size + 30_000, psutil.RLIM_INFINITY))
-    monkeypatch.setattr("inkgraph.cypher.connection.RETRY_TIME", 0)
-    monkeypatch.setattr("inkgraph.cypher.lease.TERM", 2)  # this process outlives its lease, unlike a command
-    with Archive(archive.name) as starved, pytest.raises(DatabaseError, match="disk is full"):
-        starved.ingest(folder)
+    logs = Server().folder / "data" / "transactions" / "neo4j"
+
+    def fill_disk(done, total):
+        """There is room for the start of the next transaction, which stores the first page."""
+        log = max(logs.glob("neostore.*"), key=os.path.getmtime)
+        server.rlimit(psutil.RLIMIT_FSIZE, (log.stat().st_size + 500, psutil.RLIM_INFINITY))
+
+    archive.ingest(folder / "0.tif")
+    with monkeypatch.context() as patch:
+        patch.setattr("inkgraph.cypher.connection.RETRY_TIME", 0)
+        patch.setattr("inkgraph.cypher.lease.TERM", 3600)  # so that no renewal is the write that fails
+        with Archive(archive.name) as starved, pytest.raises(DatabaseError, match="disk is full"):
+            starved.ingest(folder, progress=fill_disk)
     assert has_ended(server)
     with Archive(archive.name) as restarted:
+        # A command's lease would have ended with its process.
+        restarted.cypher("MATCH (lease:InkgraphLease {archive: $archive}) DELETE lease", write=True)
         assert not restarted.ingest(folder).failed
     assert contents(archive) == undisturbed
 
@@ -117,21 +117,37 @@ def test_two_ingests_at_once(archive, folder, undisturbed):
     assert contents(archive) == undisturbed
 
 
-@pytest.mark.parametrize(("crash", "cause"), [(True, "page 1: its worker crashed"), (False, "more than 6 s")])
-@pytest.mark.usefixtures("undisturbed")  # so that the time limit does not include compiling
-def test_a_worker_that_crashes_or_hangs_costs_one_file(archive, tmp_path, crash, cause):
+def crash_on_tiff(document, number):
+    if document.path.endswith(".tif"):
+        psutil.Process().kill()
+    return tasks.extract_page(document, number)
+
+
+def hang(*_):
+    threading.Event().wait()
+
+
+def test_a_worker_that_crashes_costs_one_file(archive, tmp_path, monkeypatch):
     bad, good = draw(tmp_path / "a.tif", 1, 2), draw(tmp_path / "b.png", 3)
-
-    def sabotage(done, total):
-        if not done:
-            own_worker().suspend()
-            if crash:
-                threading.Timer(0.5, own_worker().kill).start()
-
-    report = archive.ingest(tmp_path, workers=1, time_limit=60 if crash else 6, progress=sabotage)
-    assert cause in report.failed[str(bad)]
+    monkeypatch.setattr(tasks, "extract_page", crash_on_tiff)
+    report = archive.ingest(tmp_path, workers=1)
+    assert "page 1: its worker crashed" in report.failed[str(bad)]
     assert [document.path for document in archive.documents()] == [str(good)]
     assert archive.check().faults == ()
+
+
+def test_a_page_that_hangs_fails_at_the_time_limit(archive, tmp_path, monkeypatch):
+    monkeypatch.setattr(tasks, "extract_page", hang)
+    (cause,) = archive.ingest(draw(tmp_path / "a.png", 1), time_limit=0.2).failed.values()
+    assert "more than 0.2 s" in cause
+
+
+def test_a_worker_outlives_a_hang_and_whatever_uses_its_standard_streams():
+    worker = Worker()
+    assert isinstance(worker.call(partial(time.sleep, 3600), 0.1), Failure)
+    assert worker.call(partial(os.write, 1, b"noise"), 600) == 5
+    assert worker.call(partial(os.read, 0, 1), 600) == b""
+    worker.stop()
 
 
 def test_a_dask_cluster_that_loses_a_worker(archive, folder, undisturbed):
@@ -146,7 +162,7 @@ def test_a_dask_cluster_that_loses_a_worker(archive, folder, undisturbed):
         report = archive.ingest(
             folder, scheduler=cluster.scheduler_address, progress=lambda done, _: done == 8 and victim.kill()
         )
-        assert has_ended(victim)
+        wait_until(lambda: has_ended(victim))
     assert not report.failed
     assert contents(archive) == undisturbed
 

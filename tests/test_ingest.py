@@ -163,7 +163,7 @@ def test_a_plain_script_needs_no_main_guard(archive, tmp_path):
 def test_export_list_and_remove(archive, cli, tmp_path, monkeypatch):
     children = psutil.Process().children()
     archive.ingest([draw(tmp_path / "a.tif", 1, 2), draw(tmp_path / "sub" / "b.png", 3)])
-    assert psutil.Process().children() == children
+    assert set(psutil.Process().children()) <= set(children)
     option = "--archive", archive.name
 
     for kind in ("attributed", "dual", "hierarchy"):

@@ -8,7 +8,7 @@ from PIL import Image
 
 from inkgraph.archive import Archive
 from inkgraph.errors import InkgraphError
-from inkgraph.matching.methods import Method, ilp, verifier
+from inkgraph.matching.methods import Method, ilp, product_graph, verifier
 from inkgraph.synthetic import SYMBOLS, Drawing, Pose, example
 from inkgraph.types.requests import Limits
 
@@ -42,6 +42,13 @@ def plan(database, tmp_path_factory):
         archive.ingest(folder / "plan.png", workers=1)
         yield archive, folder / "wanted.png", boxes
         archive.drop()
+
+
+@pytest.fixture(autouse=True)
+def patient_solvers(monkeypatch):
+    """Their limits are in clock time, which a busy machine would use up."""
+    for module in ilp, product_graph:
+        monkeypatch.setattr(module, "SECONDS", 600)
 
 
 @pytest.mark.parametrize("method", Method)

@@ -2,13 +2,13 @@
 
 import itertools
 import os
-import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
-from archives import contents, count_nodes, picture, searchable, stored_keys
+from archives import contents, count_nodes, picture, searchable, stored_keys, wait_until
 
 from inkgraph import Archive, DatabaseError, InkgraphError, InputError
 from inkgraph.cypher import graphs, lease, postings
@@ -20,6 +20,7 @@ from inkgraph.sheet import Placement, Sheet, Text
 from inkgraph.types.documents import Document
 
 FAR_OFF = Placement(0.001, -0.001, 5e6, 7e6)
+LEASE = "MATCH (lease:InkgraphLease {archive: $archive})"
 TEXTS = (Text("P-101 'ü\" }) DETACH DELETE n //", (1.0, 2.0, 3.0, 4.0)), Text("泵", (5.0, 6.0, 7.0, 8.0)))
 
 
@@ -160,6 +161,7 @@ def test_a_search_starts_again_if_its_pages_are_deleted_under_it(database, archi
 def test_searches_beside_a_writer_see_one_whole_version(database, archive):
     versions = [[1, 2], [3, 1, 4]]
     store(database, archive, {"/a.tif": versions[0]})
+    wholes, seen = [expected(*seeds) for seeds in versions], []
 
     def rewrite():
         for _ in range(3):
@@ -167,13 +169,17 @@ def test_searches_beside_a_writer_see_one_whole_version(database, archive):
                 for seeds in versions * 2:
                     writer.publish([stage(writer, "/a.tif", seeds)])
 
-    thread = threading.Thread(target=rewrite)
-    thread.start()
-    seen = []
-    while thread.is_alive():
-        seen.append(searchable(archive, keys_of(1, 2, 3, 4))["/a.tif"])
-    wholes = [expected(*seeds) for seeds in versions]
-    assert {wholes.index(version) for version in seen} == {0, 1}
+    def look():
+        seen.append(wholes.index(searchable(archive, keys_of(1, 2, 3, 4))["/a.tif"]))
+
+    look()
+    with ThreadPoolExecutor() as thread:
+        rewriting = thread.submit(rewrite)
+        while not rewriting.done():
+            look()
+    rewriting.result()
+    look()
+    assert (seen[0], seen[-1]) == (0, 1)
 
 
 class Failing(Database):
@@ -199,7 +205,7 @@ def test_a_writer_can_stop_after_any_transaction(database, archive):
                 store(failing, archive, new)
                 break
             except DatabaseError:
-                database.write("MATCH (l:InkgraphLease {archive: $a}) SET l.expires = 0", a=archive.name)
+                database.write(f"{LEASE} SET lease.expires = 0", archive=archive.name)
             assert searchable(archive, keys_of(1, 2))["/a.tif"] in (expected(1), expected(2, 1))
             store(database, archive, old)
             assert (contents(archive), count_nodes(database)) == (undisturbed, nodes)
@@ -217,27 +223,29 @@ def test_a_writer_stops_before_the_disk_is_full(database, archive, monkeypatch):
     assert archive.remove("/a.png") == ["/a.png"]
 
 
-def test_a_silent_writer_elsewhere_is_waited_for_and_then_cannot_publish(database, archive, caplog):
+def test_a_silent_writer_elsewhere_is_waited_for_and_then_cannot_publish(
+    database, archive, caplog, monkeypatch
+):
+    monkeypatch.setattr(lease, "TERM", 3600)  # so that it is not renewed
     store(database, archive, {"/a.png": [1]})
     caplog.set_level("INFO", "inkgraph")
-    silence = "MATCH (l:InkgraphLease {archive: $archive}) SET l.host = 'far', l.expires = timestamp() + 700"
-    with pytest.raises(DatabaseError, match="took over"), writing(database, archive.name) as sleeper:
-        archive.cypher(silence, write=True)
-        store(database, archive, {"/b.png": [2]})
-        sleeper.publish([], ["/a.png"])
-    assert "on far" in caplog.text
+    with ThreadPoolExecutor() as thread, writing(database, archive.name) as sleeper:
+        archive.cypher(f"{LEASE} SET lease.host = 'far'", write=True)
+        rival = thread.submit(store, database, archive, {"/b.png": [2]})
+        wait_until(lambda: "on far" in caplog.text)
+        archive.cypher(f"{LEASE} SET lease.expires = timestamp()", write=True)
+        rival.result()
+        with pytest.raises(DatabaseError, match="took over"):
+            sleeper.publish([], ["/a.png"])
     assert [document.path for document in archive.documents()] == ["/a.png", "/b.png"]
 
 
-def test_a_busy_writer_keeps_its_lease(database, archive, monkeypatch):
+def test_a_busy_writer_renews_its_lease(database, archive, monkeypatch):
     monkeypatch.setattr(lease, "TERM", 1)
-    with writing(database, archive.name, create=True) as writer:
-        rival = threading.Thread(target=store, args=(database, archive, {"/a.png": [2]}))
-        rival.start()
-        rival.join(2)
-        writer.publish([stage(writer, "/a.png", [1])])
-    rival.join()
-    assert searchable(archive, keys_of(1, 2)) == {"/a.png": expected(2)}
+    expiry = partial(archive.cypher, f"{LEASE} RETURN lease.expires AS at")
+    with writing(database, archive.name, create=True):
+        first = expiry()[0]["at"]
+        wait_until(lambda: expiry()[0]["at"] > first + 300)
 
 
 def test_other_archives_and_other_peoples_nodes_are_left_alone(database, archive):
