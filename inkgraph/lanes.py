@@ -201,3 +201,30 @@ def store(_: Any, table: Any, row: Any, at: Any, lanes: Any) -> Any:
         )
 
     return (types.void(table, types.intp, types.intp, lanes), generate) if _is_table(table) else None
+
+
+@intrinsic
+def pixels(_: Any, bitmap: Any, x: Any, y: Any) -> Any:
+    """The mask of the points that are on a set bit. The leftmost of a byte's eight pixels is its lowest."""
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
+        array = context.make_array(bitmap)(context, builder, values[0])
+        height, width = (
+            _copies(builder, builder.trunc(n, _INTS.element))
+            for n in cgutils.unpack_tuple(builder, array.shape)
+        )
+        column, row = (builder.fptosi(each, _INTS) for each in values[1:])
+        byte = builder.ashr(column, _INTS(3))
+        inside = builder.and_(
+            builder.icmp_unsigned("<", byte, width), builder.icmp_unsigned("<", row, height)
+        )
+        offsets = builder.select(inside, builder.add(builder.mul(row, width), byte), _INTS(0))
+        found = _INTS(None)
+        for lane in map(cgutils.int32_t, range(WIDTH)):
+            octet = builder.load(builder.gep(array.data, [builder.extract_element(offsets, lane)]))
+            found = builder.insert_element(found, builder.zext(octet, _INTS.element), lane)
+        return builder.and_(
+            inside, builder.trunc(builder.lshr(found, builder.and_(column, _INTS(7))), _FLAGS)
+        )
+
+    return _MASK(bitmap, _LANES, _LANES), generate

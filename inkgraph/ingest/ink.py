@@ -114,11 +114,11 @@ def _paper(pixels: Pixels) -> tuple[NDArray[np.int64], bool]:
     """
     step = max(1, int((pixels.shape[0] * pixels.shape[1] / 250_000) ** 0.5))
     sample = np.atleast_3d(pixels[::step, ::step])
-    grey = sample.mean(axis=2).astype(np.uint8)
+    grey = (sample.sum(axis=2, dtype=np.uint16) // sample.shape[2]).astype(np.uint8)
     dark = grey <= cv2.threshold(grey, 0, 255, cv2.THRESH_OTSU)[0]
     edge = np.concatenate([dark[0], dark[-1], dark[:, 0], dark[:, -1]])
     is_dark = bool(dark.mean() > 0.6 and edge.mean() > 0.5 and np.median(grey[dark]) < 128) or dark.all()
-    paper = sample[dark if is_dark else ~dark]
+    paper = sample.reshape(grey.size, -1).compress((dark if is_dark else ~dark).ravel(), axis=0)
     return np.percentile(paper, 50 if is_dark else 75, axis=0).astype(np.int64), bool(is_dark)
 
 

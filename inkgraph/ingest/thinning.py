@@ -3,6 +3,8 @@
 The loops work on a flattened image with a blank margin, and visit ink pixels only.
 """
 
+from functools import cache
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +42,7 @@ def fills(tones: Pixels, diameter: int = FILL_DIAMETER) -> Pixels:
     return np.asarray(cv2.dilate(ink, _disc(diameter - 4), dst=ink), np.uint8)
 
 
+@cache
 def _disc(diameter: int) -> Pixels:
     y, x = np.indices((diameter, diameter)) - diameter // 2
     return (np.hypot(x, y) <= diameter / 2).astype(np.uint8)

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from inkgraph.graphs import LINE_WIDTH, Floats
 from inkgraph.jit import inlined, lean
+from inkgraph.lanes import WIDTH, bits_of, load, pixels, spread, total, where
 from inkgraph.matching import score
 from inkgraph.matching.affine import move, move_back, scale_of, stretch_of
 from inkgraph.matching.alignment import PAGE_SAMPLES, Room
@@ -17,6 +18,7 @@ from inkgraph.tiles import LENGTH, STROKE, SURE, UX, UY, X, Y
 
 TOLERANCE = (1.0, 0.012)  # pixels, and a share of the symbol's size
 REACH = 2.2  # tolerances
+STEP = 0.75 * LINE_WIDTH  # ink that goes on this far in every direction is a fill
 PLAIN = 3.2  # length of line over size, a little more than a square has
 
 
@@ -48,7 +50,7 @@ def _look(values: Floats, origin: tuple[float, float], u: float, v: float) -> fl
     """A map's value at a point of the template. Beyond the map it goes on growing."""
     x, y = u + origin[0], v + origin[1]
     column, row = _clip(x, 0.0, values.shape[1] - 1.0), _clip(y, 0.0, values.shape[0] - 1.0)
-    return values[int(row), int(column)] + abs(x - column) + abs(y - row)
+    return values[np.uint32(row), np.uint32(column)] + abs(x - column) + abs(y - row)
 
 
 @inlined
@@ -70,26 +72,24 @@ def judge_pose(template: Template, pose: Floats, terms: Floats) -> None:
 @lean
 def judge_fills(page: PackedPage, template: Template, pose: Floats, terms: Floats) -> None:
     """The areas that are filled on one side and paper on the other."""
-    bits, probes, scale, step = page.bits, template.probes, scale_of(pose), 0.75 * LINE_WIDTH
-    filled = missing = extra = 0.0
-    for k in range(len(probes)):
-        x, y = move(pose, probes[k, 0], probes[k, 1])
-        clearance, area = probes[k, 2] * scale, probes[k, 3] / template.size**2
-        solidity = float(_is_ink(bits, x, y))
-        if solidity and not -LINE_WIDTH - 0.5 < clearance < 0:
-            around = _is_ink(bits, x - step, y) + _is_ink(bits, x + step, y)
-            around += _is_ink(bits, x, y - step) + _is_ink(bits, x, y + step)
-            solidity = (
-                (0.0, 0.0, 0.0, 0.3, 1.0)[around] if clearance > 0 else (0.3, 0.3, 0.3, 0.7, 1.0)[around]
-            )
-        if clearance < 0:
-            filled, missing = filled + area, missing + area * (1 - solidity)
-        elif clearance > LINE_WIDTH - 0.5:
-            extra += area * solidity
+    bits, probes, scale, unit = page.bits, template.probes, scale_of(pose), 1 / template.size**2
+    filled = missing = extra = spread(0)
+    for at in range(0, probes.shape[1], WIDTH):
+        x, y = move(pose, load(probes, 0, at), load(probes, 1, at))
+        clearance, area = load(probes, 2, at) * scale, load(probes, 3, at) * unit
+        is_filled, is_paper, is_ink = clearance < 0, clearance > LINE_WIDTH - 0.5, pixels(bits, x, y)
+        solidity = is_ink * 1.0
+        if bits_of(is_ink & (is_paper | (clearance < -LINE_WIDTH - 0.5))):  # it may be a mere line
+            around = pixels(bits, x - STEP, y) + pixels(bits, x + STEP, y)
+            around += pixels(bits, x, y - STEP) + pixels(bits, x, y + STEP)
+            on_paper, on_fill = max(0.7 * around - 1.8, 0), _clip(0.4 * around - 0.5, 0.3, 1)
+            solidity *= where(is_paper, on_paper, where(clearance < -LINE_WIDTH - 0.5, on_fill, 1))
+        filled, missing = filled + area * is_filled, missing + area * is_filled * (1 - solidity)
+        extra += area * is_paper * solidity
     # The roots make a small fill count, and the offset keeps a stray probe from counting.
-    terms[score.FILL_MISSING] = np.sqrt(missing + 0.002) - np.sqrt(0.002)
-    terms[score.FILL_EXTRA] = np.sqrt(extra + 0.002) - np.sqrt(0.002)
-    terms[score.FILL_SHARE] = missing / (filled + 0.013)
+    terms[score.FILL_MISSING] = np.sqrt(total(missing) + 0.002) - np.sqrt(0.002)
+    terms[score.FILL_EXTRA] = np.sqrt(total(extra) + 0.002) - np.sqrt(0.002)
+    terms[score.FILL_SHARE] = total(missing) / (total(filled) + 0.013)
 
 
 @lean
@@ -111,15 +111,15 @@ def judge_template(
     samples, strokes, bits, size = template.samples, page.strokes, page.bits, template.size * scale_of(pose)
     tolerance, placed, overhangs, lacking = tolerance_of(size), room.placed, room.overhangs, room.cells
     assign(placed, placed.shape[1], pieces, REACH * tolerance)
-    total, missing = room.rows[0], room.rows[1]
-    total[:4], missing[:4], lacking[:] = 0, 0, 0
+    whole, missing = room.rows[0], room.rows[1]
+    whole[:4], missing[:4], lacking[:] = 0, 0, 0
     matched, owner, widest = 1e-6, -1.0, 0.0
     tone = outlined = bent = misfit = faint = borrowed = continued = 0.0
     for i in range(placed.shape[1]):
         absence, length, role = _absence(placed[GAP, i], tolerance), placed[LENGTH, i], int(samples[ROLE, i])
         # Lines that have run together leave ink but no stroke. Letters are dense enough to hit by chance.
         excused = _is_ink(bits, placed[X, i], placed[Y, i]) * (1.0 if role == BODY else 0.3)
-        total[role] += length
+        whole[role] += length
         missing[role] += length * absence * (1 - excused)
         if role == BODY:
             row, column = (
@@ -141,13 +141,13 @@ def judge_template(
             if strokes[s, EXTENT] > widest:
                 owner, widest = strokes[s, COMPONENT], strokes[s, EXTENT]
     # An intricate symbol is traced less exactly, and is less likely to be imitated by chance.
-    plainness = min(PLAIN * size / total[BODY], 1.0)
-    terms[score.MISSING] = plainness * missing[BODY] / total[BODY]
+    plainness = min(PLAIN * size / whole[BODY], 1.0)
+    terms[score.MISSING] = plainness * missing[BODY] / whole[BODY]
     terms[score.HOLE] = max(plainness * _worst_block(lacking) / size - 0.1, 0.0)
-    terms[score.LEADS_MISSING] = missing[LEAD] / (total[LEAD] + 0.2 * size)
-    terms[score.CLUTTER_MISSING] = missing[CLUTTER] / (total[CLUTTER] + 0.5 * size)
+    terms[score.LEADS_MISSING] = missing[LEAD] / (whole[LEAD] + 0.2 * size)
+    terms[score.CLUTTER_MISSING] = missing[CLUTTER] / (whole[CLUTTER] + 0.5 * size)
     # Equal letters differ a little, and unequal ones have much in common. Squaring parts the two.
-    terms[score.MARKS_MISSING] = min(2.8 * (missing[MARK] / (total[MARK] + 0.3 * size)) ** 2, 0.65)
+    terms[score.MARKS_MISSING] = min(2.8 * (missing[MARK] / (whole[MARK] + 0.3 * size)) ** 2, 0.65)
     terms[score.BENT] = max(np.sqrt(bent / matched) / tolerance - 0.15, 0.0)
     terms[score.MISFIT] = plainness * max(np.sqrt(misfit / matched) / tolerance - 0.4, 0.0)
     terms[score.OUTLINED] = max(outlined / matched - 0.35, 0.0)
@@ -162,10 +162,10 @@ def _worst_block(cells: Floats) -> float:
     worst = 0.0
     for top in range(5):
         for left in range(5):
-            total = 0.0
+            block = 0.0
             for cell in range(9):
-                total += cells[8 * (top + cell // 3) + left + cell % 3]
-            worst = max(worst, total)
+                block += cells[8 * (top + cell // 3) + left + cell % 3]
+            worst = max(worst, block)
     return worst
 
 

@@ -28,8 +28,8 @@ class Matches(NamedTuple):
     penalty: Floats
 
     @classmethod
-    def on(cls, page: int, model: int, poses: Floats, penalty: Floats) -> "Matches":
-        """Matches of one model on one page."""
+    def on(cls, page: int | Indices, model: int, poses: Floats, penalty: Floats) -> "Matches":
+        """Matches of one model, on one page or each on its own."""
         return cls(np.full(len(poses), page, np.int32), np.full(len(poses), model, np.int32), poses, penalty)
 
     @property

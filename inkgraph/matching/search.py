@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
 
 import numpy as np
 
@@ -50,7 +49,7 @@ class Search:
                 elected = pool.map(partial(candidates_in, postings), patterns)
                 batches += verifying
                 candidates = list(elected)
-                pages = sorted(_pages_in_order(list(chain.from_iterable(candidates))))
+                pages = np.unique(np.concatenate([each.page for own in candidates for each in own])).tolist()
                 verify_all = partial(self._verify_all, patterns, candidates, least)
                 verifying = pool.map(verify_all, _batches(pages, PAGES_AT_ONCE))
             batches += verifying
@@ -105,11 +104,15 @@ class Search:
     def _verify(self, pattern: Pattern, candidates: list[Candidates], least: float, pages: Pages) -> Matches:
         weights, limit, ids, parts = score.weights(self.text * pattern.text), -np.log(least), list(pages), []
         for number, (model, own) in enumerate(zip(pattern.models, candidates, strict=True)):
-            for id, poses in zip(ids, own.on(ids), strict=True):
-                if len(poses):
-                    poses, terms = verify(pages[id][0], model.template, poses, weights, limit)
-                if len(poses):
-                    parts.append(Matches.on(id, number, poses, terms @ weights))
+            found = {
+                id: verify(pages[id][0], model.template, poses, weights, limit)
+                for id, poses in zip(ids, own.on(ids), strict=True)
+                if len(poses)
+            }
+            if found:
+                poses, terms = map(np.concatenate, zip(*found.values(), strict=True))
+                page = np.repeat(list(found), [len(each) for each, _ in found.values()])
+                parts.append(Matches.on(page, number, poses, terms @ weights))
         return distinct(self.within_limits(pattern, together(parts)), pattern.models)
 
     def within_limits(self, pattern: Pattern, matches: Matches) -> Matches:

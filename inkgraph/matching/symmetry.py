@@ -29,14 +29,14 @@ def symmetries_of(model: Model) -> Floats:
     linear = np.stack([cos, -sin * flip, sin, cos * flip], axis=2).reshape(-1, 2, 2)
     poses = np.dstack([linear, centre - linear @ centre]).reshape(-1, 6).astype(np.float32)
     poses = poses[_fit_itself(samples, pieces, poses, SLACK[0] + SLACK[1] * template.size)]
-    return poses[[_keeps_fills(template, pose) for pose in poses]]
+    return poses[_keep_fills(template, poses.reshape(-1, 2, 3))]
 
 
-def _keeps_fills(template: Template, pose: Floats) -> bool:
-    filled = template.probes[template.probes[:, 2] < 0]
-    moved = filled[:, :2] @ pose.reshape(2, 3)[:, :2].T + pose[2::3] + template.origin
-    x, y = moved.clip(0, np.array(template.clearance.shape[::-1]) - 1).astype(int).T
-    return bool(filled[template.clearance[y, x] > 0, 3].sum() <= SPILL * template.size**2)
+def _keep_fills(template: Template, poses: Floats) -> NDArray[np.bool_]:
+    filled = template.probes[:, template.probes[2] < 0]
+    moved = (poses[..., :2] @ filled[:2] + poses[..., 2:]).T + np.reshape(template.origin, (2, 1))
+    x, y = (moved[:, axis].clip(0, template.clearance.shape[1 - axis] - 1).astype(int) for axis in range(2))
+    return np.asarray(filled[3] @ (template.clearance[y, x] > 0) <= SPILL * template.size**2)
 
 
 @jit

@@ -21,6 +21,7 @@ TIPS = 12
 SAMPLES = 224
 SPACING = (2.5, 0.04)  # the least distance between samples, in pixels and as a share of the size
 PROBES = 96
+MARGIN = 8  # pixels around the crop in which the clearance is exact
 SMALLEST = 15.0  # working pixels across: below five line widths any shape is a blob
 SURROUND = 0.3  # of the symbol's size: how far around it attached strokes are looked for
 
@@ -36,8 +37,8 @@ class Template(NamedTuple):
     box: Box  # around all the samples
     origin: tuple[float, float]  # where the centre lies in the two maps
     outside: Floats  # map of the distance from the body's convex hull, negative within it
-    clearance: Floats  # map of the distance from the ink, negative within it
-    probes: Floats  # (p, 4) points in the hull, their clearance, and the area that each stands for
+    clearance: Floats  # map of the distance from the ink, negative within it; large beyond the crop
+    probes: Floats  # (4, p) points in the hull, their clearance, and the area that each stands for
     lettering: Box  # around the marks
     crop: Box
     smallest: float  # the least scale at which its lines stay apart
@@ -65,7 +66,9 @@ def model_of(tracing: Tracing) -> Model | None:
     core = hull_of(tracing.graph.segments[roles == BODY])
     centre = (core.min(axis=0) + core.max(axis=0)) / 2
     template = _template(tracing, roles, centre, float(np.hypot(*np.ptp(core, axis=0))))
-    pixels = hull_of(np.argwhere(tracing.ink.tones)[:, ::-1])
+    pixels = hull_of(
+        np.concatenate(cv2.findContours(tracing.ink.tones, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
+    )
     outline = hull_of(pixels[:, None] + np.array([(0, 0), (0, 1), (1, 0), (1, 1)]))
     paths = _telling_paths(tracing.paths, shapes, template, centre)
     inked = template.samples[:, np.isin(template.samples[ROLE], (BODY, MARK))]
@@ -73,13 +76,20 @@ def model_of(tracing: Tracing) -> Model | None:
 
 
 def _template(tracing: Tracing, roles: Roles, centre: Floats, size: float) -> Template:
-    segments, pad = tracing.graph.segments, int(SURROUND * size) + 8
-    ink = np.pad(tracing.ink.tones > 0, pad).astype(np.uint8)
-    corners = hull_of(segments[np.isin(roles, (BODY, MARK))]) + pad
-    outside = _signed_distance(cv2.fillConvexPoly(np.zeros_like(ink), corners.astype(np.int32), (1,)))
-    clearance, origin, samples = _signed_distance(ink), centre + pad, _samples(tracing, roles, centre, size)
+    segments, pad = tracing.graph.segments, int(SURROUND * size)
+    ink = np.pad(tracing.ink.tones > 0, MARGIN).astype(np.uint8)
+    corners = hull_of(segments[np.isin(roles, (BODY, MARK))]) + MARGIN + pad
+    beyond = cv2.fillConvexPoly(np.ones(np.add(ink.shape, 2 * pad), np.uint8), corners.astype(np.int32), (0,))
+    outside, clearance = _distance(beyond) - 0.5, _distance(1 - ink) - _distance(ink) + ink - 0.5
+    is_within, samples = (
+        beyond[pad : len(beyond) - pad, pad : beyond.shape[1] - pad] == 0,
+        _samples(tracing, roles, centre, size),
+    )
     pen = min(float(np.percentile(samples[THICKNESS], 25)), 5.0)
-    paper, filled = (outside < 0) & (clearance > 1), (outside < 0) & (clearance < -0.6 - pen / 2)
+    areas, origin = (
+        (is_within & (clearance > 1), is_within & (clearance < -0.6 - pen / 2)),
+        centre + MARGIN + pad,
+    )
     lengths = np.bincount(roles, lengths_of(segments), 4)
     inked = LINE_WIDTH * lengths[:CLUTTER].sum() / np.count_nonzero(outside < 2)
     return Template(
@@ -91,8 +101,10 @@ def _template(tracing: Tracing, roles: Roles, centre: Floats, size: float) -> Te
         box=_box(samples[:2].T),
         origin=(float(origin[0]), float(origin[1])),
         outside=outside,
-        clearance=clearance,
-        probes=np.concatenate([_probes(area, clearance, origin) for area in (paper, filled)]),
+        clearance=np.asarray(
+            cv2.copyMakeBorder(clearance, pad, pad, pad, pad, cv2.BORDER_CONSTANT, value=size), np.float32
+        ),
+        probes=np.hstack([_probes(area, clearance, centre + MARGIN) for area in areas]),
         lettering=_box(samples[:2, samples[ROLE] == MARK].T, 0.08 * size),
         crop=_box(np.array([(0, 0), tracing.ink.tones.shape[::-1]]) - centre),
         smallest=float(max(SMALLEST / size, min(inked / 0.9, 0.6))),
@@ -124,9 +136,9 @@ def _telling_paths(paths: Paths, shapes: Shapes, template: Template, centre: Flo
     return Paths(np.concatenate(chosen), np.cumsum([0, *map(len, chosen)]).astype(np.int32))
 
 
-def _signed_distance(mask: NDArray[Any]) -> Floats:
-    away, within = (cv2.distanceTransform(side, cv2.DIST_L2, 5) for side in (1 - mask, mask))
-    return np.asarray(np.where(mask, 0.5 - within, away - 0.5), np.float32)
+def _distance(mask: NDArray[Any]) -> Floats:
+    """From each pixel to the nearest that is 0."""
+    return np.asarray(cv2.distanceTransform(mask, cv2.DIST_L2, 5), np.float32)
 
 
 def _samples(tracing: Tracing, roles: Roles, centre: Floats, size: float) -> Floats:
@@ -163,12 +175,10 @@ def _tips(tracing: Tracing, roles: Roles, centre: Floats) -> Floats:
     return np.ascontiguousarray(table.T, np.float32)
 
 
-def _probes(area: NDArray[np.bool_], clearance: Floats, origin: Floats) -> Floats:
+def _probes(area: NDArray[np.bool_], clearance: NDArray[np.floating], origin: Floats) -> Floats:
     """Points spread over an area of the maps."""
-    y, x = np.nonzero(area)
-    count = min(len(x), PROBES)
-    chosen = (np.arange(count) * GOLDEN % 1 * len(x)).astype(int)
-    share, y, x = np.full(count, len(x) / max(count, 1)), y[chosen], x[chosen]
-    return np.column_stack([x + 0.5 - origin[0], y + 0.5 - origin[1], clearance[y, x], share]).astype(
-        np.float32
-    )
+    pixels = np.flatnonzero(area)
+    count = min(len(pixels), PROBES)
+    y, x = np.divmod(pixels[(np.arange(count) * GOLDEN % 1 * len(pixels)).astype(int)], area.shape[1])
+    share = np.full(count, len(pixels) / max(count, 1))
+    return np.array([x + 0.5 - origin[0], y + 0.5 - origin[1], clearance[y, x], share], np.float32)
