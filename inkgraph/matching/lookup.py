@@ -1,6 +1,9 @@
 """Look up the keys of a pattern that tell the most for their cost."""
 
+from concurrent.futures import Executor
+
 import numpy as np
+from numpy.typing import NDArray
 
 from inkgraph.graphs import Postings
 from inkgraph.matching.candidates import Candidates, elect, shortlist
@@ -8,7 +11,7 @@ from inkgraph.matching.pattern import Pattern
 from inkgraph.matching.proposals import Proposals, joined, propose
 from inkgraph.types.index import Index
 
-POSTINGS_AT_ONCE = 400_000
+POSTINGS_AT_ONCE = 32_000
 
 
 class Lookup:
@@ -30,12 +33,13 @@ class Lookup:
     def exhausted(self) -> bool:
         return self._read == len(self._keys)
 
-    def likeliest(self, budget: float, most: int) -> list[Candidates]:
+    def likeliest(self, budget: float, most: int, pool: Executor) -> list[Candidates]:
         """Each model's candidates from about `budget` postings in all, and their best `most` proposals."""
         stop = min(int(np.searchsorted(self._spent, budget)) + 1, len(self._keys))
-        while self._read < stop:
-            end = min(int(np.searchsorted(self._spent, self._spent[self._read] + POSTINGS_AT_ONCE)), stop)
-            postings = self._index.postings(self._keys[self._read : end].tolist())
-            self._parts.append(propose(self._pattern.probes, Postings.of(postings)))
-            self._read = end
+        cuts = np.flatnonzero(np.diff(self._spent[self._read : stop] // POSTINGS_AT_ONCE)) + 1
+        self._parts += pool.map(self._proposals, np.split(self._keys[self._read : stop], cuts))
+        self._read = stop
         return elect(self._pattern, shortlist(self._pattern, joined(self._parts), most), complete=False)
+
+    def _proposals(self, keys: NDArray[np.int64]) -> Proposals:
+        return propose(self._pattern.probes, Postings.of(self._index.postings(keys.tolist())))

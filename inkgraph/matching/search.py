@@ -1,11 +1,11 @@
 """The search for patterns: candidates from the index, then verification, page by page."""
 
-import os
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
+import cv2
 import numpy as np
 
 from inkgraph.graphs import Postings
@@ -21,7 +21,7 @@ from inkgraph.matching.verify import verify
 from inkgraph.types.index import Index
 from inkgraph.types.requests import Limits
 
-THREADS = min(os.cpu_count() or 1, 8)
+THREADS = min(cv2.getNumberOfCPUs(), 8)
 PAGES_AT_ONCE = 16
 # How the search for the best 20 stops early. For a larger k the first two grow in proportion.
 BUDGETS = (120_000, 480_000)  # postings read: at first, and if that finds too few
@@ -59,36 +59,41 @@ class Search:
 
     def best(self, pattern: Pattern, k: int) -> tuple[Matches, bool]:
         """The k + 1 best occurrences if there are so many, and whether every candidate was verified."""
-        found = together([])
-        if self.index.size <= FEW_PAGES + k:
-            for postings in self.index.postings_by_page(keys_of([pattern])):
-                found = self._first(pattern, candidates_in(postings, pattern), k, np.inf, found)
-            return found, True
-        lookup, growth = Lookup(self.index, pattern), max(1, k / 20)
-        for budget in BUDGETS:
-            candidates = lookup.likeliest(budget * growth, int(SHORTLIST * growth))
-            more = self._first(pattern, candidates, k, PATIENCE + k, together([]))
-            found = distinct(together([found, more]), pattern.models).best_first()
-            if lookup.exhausted or _score_at(found, k) >= score.ACCEPTED:
-                break
-        return found, False
+        with ThreadPoolExecutor(THREADS) as pool:
+            first, found = partial(self._first, pool, pattern, k), together([])
+            if self.index.size <= FEW_PAGES + k:
+                for postings in self.index.postings_by_page(keys_of([pattern])):
+                    found = first(candidates_in(postings, pattern), np.inf, found)
+                return found, True
+            lookup, growth = Lookup(self.index, pattern), max(1, k / 20)
+            for budget in BUDGETS:
+                candidates = lookup.likeliest(budget * growth, int(SHORTLIST * growth), pool)
+                more = first(candidates, PATIENCE + k, together([]))
+                found = distinct(together([found, more]), pattern.models).best_first()
+                if lookup.exhausted or _score_at(found, k) >= score.ACCEPTED:
+                    break
+            return found, False
 
     def _first(
-        self, pattern: Pattern, candidates: list[Candidates], k: int, patience: float, found: Matches
+        self,
+        pool: Executor,
+        pattern: Pattern,
+        k: int,
+        candidates: list[Candidates],
+        patience: float,
+        found: Matches,
     ) -> Matches:
         """Add to what is `found`, the most surprising pages first. The scores so far prune the rest."""
         idle = 0
-        with ThreadPoolExecutor(THREADS) as pool:
-            for ids in _batches(_pages_in_order(candidates), PAGES_AT_ONCE):
-                bar = _score_at(found, k)
-                if idle >= patience * (1 if bar >= score.ACCEPTED else 2):
-                    break
-                verify_some = partial(self._verify_all, [pattern], [candidates], _score_at(found, k + 1))
-                more = together(
-                    [each for (each,) in pool.map(verify_some, _batches(ids, -(-len(ids) // THREADS)))]
-                )
-                found = together([found, more]).best_first().take(slice(k + 1))
-                idle = 0 if (more.score > max(bar + GAIN, score.ACCEPTED)).any() else idle + len(ids)
+        for ids in _batches(_pages_in_order(candidates), PAGES_AT_ONCE):
+            bar = _score_at(found, k)
+            if idle >= patience * (1 if bar >= score.ACCEPTED else 2):
+                break
+            verify_some = partial(self._verify_all, [pattern], [candidates], _score_at(found, k + 1))
+            shares = _batches(ids, -(-len(ids) // THREADS))
+            more = together([each for (each,) in pool.map(verify_some, shares)])
+            found = together([found, more]).best_first().take(slice(k + 1))
+            idle = 0 if (more.score > max(bar + GAIN, score.ACCEPTED)).any() else idle + len(ids)
         return found
 
     def _verify_all(
