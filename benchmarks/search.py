@@ -173,7 +173,7 @@ def _index_loss(archive: Archive, examples: list[Path]) -> None:
     patterns = patterns_of({file.stem: [file] for file in examples}, archive.ink)
     for document in archive.documents()[:3]:
         ids = document.page_ids
-        ((page, placement),) = archive._store.search(
+        (page,) = archive._store.search(
             lambda index, ids=ids: PageCache().load(index, ids)
         ).values()
         hits = archive.query(examples, k=None, limits=Limits(document.path, scale=(0.45, 3.2))).hits

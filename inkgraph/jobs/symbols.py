@@ -167,7 +167,8 @@ class Spotter:
         return hits
 
     def _explained(self, hit: Hit, model: Model, pose: Floats) -> Hit:
-        page, placement = self._search.cache.load(self._snapshot, [hit.page_id])[hit.page_id]
+        cache, id = self._search.cache, hit.page_id
+        page, placement = cache.load(self._snapshot, [id])[id], cache.placements[id]
         return _with_pairs(hit, self._pairs(page, model, pose), model, pose, page, placement)
 
 

@@ -23,6 +23,7 @@ from inkgraph.types.requests import Limits
 
 THREADS = min(cv2.getNumberOfCPUs(), 8)
 PAGES_AT_ONCE = 16
+KEPT_PAGES = 400  # a scan of more would only push its own pages out of the cache
 # How the search for the best 20 stops early. For a larger k the first two grow in proportion.
 BUDGETS = (120_000, 480_000)  # postings read: at first, and if that finds too few
 SHORTLIST = 8_000  # proposals kept of them
@@ -50,7 +51,9 @@ class Search:
                 batches += verifying
                 candidates = list(elected)
                 pages = np.unique(np.concatenate([each.page for own in candidates for each in own])).tolist()
-                verify_all = partial(self._verify_all, patterns, candidates, least)
+                verify_all = partial(
+                    self._verify_all, patterns, candidates, least, keep=self.index.size <= KEPT_PAGES
+                )
                 verifying = pool.map(verify_all, _batches(pages, PAGES_AT_ONCE))
             batches += verifying
         return [
@@ -102,15 +105,16 @@ class Search:
         candidates: Sequence[list[Candidates]],
         least: float,
         ids: Sequence[int],
+        keep: bool = True,
     ) -> list[Matches]:
-        pages = self.cache.load(self.index, ids)
+        pages = self.cache.load(self.index, ids, keep)
         return [self._verify(*pair, least, pages) for pair in zip(patterns, candidates, strict=True)]
 
     def _verify(self, pattern: Pattern, candidates: list[Candidates], least: float, pages: Pages) -> Matches:
         weights, limit, ids, parts = score.weights(self.text * pattern.text), -np.log(least), list(pages), []
         for number, (model, own) in enumerate(zip(pattern.models, candidates, strict=True)):
             found = {
-                id: verify(pages[id][0], model.template, poses, weights, limit)
+                id: verify(pages[id], model.template, poses, weights, limit)
                 for id, poses in zip(ids, own.on(ids), strict=True)
                 if len(poses)
             }

@@ -96,7 +96,7 @@ class MethodSearch(Search):
         for postings in self.index.postings_by_page(keys_of([pattern])):
             candidates = candidates_in(postings, pattern)
             for ids in _batches({id for each in candidates for id in np.unique(each.page).tolist()}):
-                for id, (page, _) in self.cache.load(self.index, ids).items():
+                for id, page in self.cache.load(self.index, ids).items():
                     drawing = Drawing.of(page)
                     for model, each in enumerate(figures):
                         poses = verifier.stocked(drawing, each, *candidates[model].on([id]))
@@ -113,11 +113,11 @@ class MethodSearch(Search):
         for ids in _batches(self.tables.pages(keys)):
             for id, data in self.tables.read(ids, keys).items():
                 table = paths.table_of(np.frombuffer(data, path_keys.RECORD))
-                page = Drawing.of(self.cache.load(self.index, [id])[id][0])
+                page = Drawing.of(self.cache.load(self.index, [id])[id])
                 yield from ((id, model, voter.find(table, page)) for model, voter in voters)
 
     def _hashed(self, id: int) -> dict[int, bytes]:
-        graph = Drawing.of(self.cache.load(self.index, [id])[id][0]).graph
+        graph = Drawing.of(self.cache.load(self.index, [id])[id]).graph
         return path_keys.buckets_of(path_keys.serialise(graph).records)
 
 
