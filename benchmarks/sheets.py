@@ -2,13 +2,17 @@
 
 import json
 import time
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from inkgraph import Archive
 from inkgraph.evaluation.scoring import Truth
-from inkgraph.synthetic import cluttered_sheet, generate_symbols, zipf
+from inkgraph.synthetic import cluttered_sheet, generate_symbols, write_labelled_set, zipf
+from inkgraph.synthetic.drawing import Drawing
 
 KINDS = 300
 SYMBOLS = generate_symbols(KINDS + 1, seed=0)
@@ -59,3 +63,23 @@ def ingest_rate(opened: Archive, folder: Path) -> float:
     seconds = time.perf_counter() - start
     opened.remove(extra)
     return BATCH / seconds
+
+
+def labelled_sets(folder: Path) -> list[Path]:
+    """Twenty sheets of 4 MP, and two dense ones nine times as large. No setting was tuned on them."""
+    symbols = generate_symbols(16, seed=7)
+    small = [cluttered_sheet(700_000 + seed, symbols) for seed in range(38)]
+    write_labelled_set(folder / "small", small[:20], symbols)
+    write_labelled_set(folder / "dense", [_mosaic(small[20:29]), _mosaic(small[29:])], symbols)
+    return [folder / "small", folder / "dense"]
+
+
+def _mosaic(parts: list[Drawing]) -> Drawing:
+    height, width = parts[0].pixels.shape
+    whole = Drawing(3 * width, 3 * height)
+    for part, (x, y) in zip(
+        parts, product(range(0, 3 * width, width), range(0, 3 * height, height)), strict=True
+    ):
+        whole.pixels[y : y + height, x : x + width] = part.pixels
+        whole.truth += [replace(each, box=tuple(np.add(each.box, (x, y, x, y)))) for each in part.truth]
+    return whole
