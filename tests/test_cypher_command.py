@@ -1,5 +1,7 @@
 import io
 import json
+import signal
+import subprocess
 import sys
 
 import pytest
@@ -91,3 +93,21 @@ def test_mistakes_are_explained(cypher, arguments, status, message):
     run = cypher(*arguments)
     assert (run.status, run.stdout) == (status, "")
     assert message in run.stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--write"]])
+def test_ctrl_c_stops_a_statement_that_would_never_end(archive, options):
+    endless = (
+        f"UNWIND range(1, 9999999) AS a UNWIND range(1, 9999999) AS b RETURN sum(a % b) // {archive.name}"
+    )
+    running = "SHOW TRANSACTIONS WHERE currentQuery ENDS WITH $archive"
+    # A shell starts background jobs with Ctrl-C ignored, and Python would leave it so.
+    start = (
+        "import signal, inkgraph.cli as c; signal.signal(signal.SIGINT, signal.default_int_handler); c.main()"
+    )
+    process = subprocess.Popen([sys.executable, "-c", start, "cypher", endless, "--timeout", "120", *options])
+    while not archive.cypher(running):
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(timeout=0.1)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(timeout=100) == 130

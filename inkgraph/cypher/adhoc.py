@@ -1,10 +1,11 @@
 """Statements that users write."""
 
 import logging
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
+from uuid import uuid4
 
 import neo4j
 from neo4j import graph, spatial, time
@@ -15,6 +16,12 @@ from inkgraph.errors import ReadOnlyError, TimedOutError
 from inkgraph.types.rows import Node, Path, Relationship, Rows
 
 DEFAULT_TIMEOUT = 60.0
+
+_TERMINATE = """
+SHOW TRANSACTIONS YIELD transactionId AS id, metaData WHERE metaData.inkgraph = $tag
+TERMINATE TRANSACTIONS id YIELD message
+RETURN message
+"""
 
 log = logging.getLogger(__name__)
 
@@ -31,13 +38,24 @@ def run(
 
     No more than `limit` rows are fetched, and a statement that only reads ends there.
     """
-    values = dict(parameters or {})
+    values, tag = dict(parameters or {}), uuid4().hex
+    metadata = {"inkgraph": tag}
     batch = limit or -1  # which means all
+
+    def fetch(start: Callable[[], neo4j.Result]) -> Rows:
+        try:
+            return _rows(start(), limit)
+        except KeyboardInterrupt:
+            database.read(_TERMINATE, tag=tag)  # or the driver would wait for the statement's end
+            with suppress(ClientError):  # that it was terminated, which would hide the interruption
+                session.close()
+            raise
+
     with database.session(notifications_min_severity="WARNING", fetch_size=batch) as session, _explained():
         if write:
             # Not managed: a user's write may not be safe to repeat, and may use CALL ... IN TRANSACTIONS.
-            return _rows(session.run(neo4j.Query(statement, timeout=timeout), values), limit)
-        work = neo4j.unit_of_work(timeout=timeout)(lambda tx: _rows(tx.run(statement, values), limit))
+            return fetch(lambda: session.run(neo4j.Query(statement, metadata, timeout), values))
+        work = neo4j.unit_of_work(metadata, timeout)(lambda tx: fetch(lambda: tx.run(statement, values)))
         return session.execute_read(work)
 
 
