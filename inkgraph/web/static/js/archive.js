@@ -1,6 +1,7 @@
 // The archive's sheets. A *place* is anything with a `document` and a `page`.
 
 import { get } from "./api.js";
+import { h } from "./dom.js";
 
 export const archive = { name: "", sheets: [], accepted: 0, doubtful: 0 };
 
@@ -11,8 +12,9 @@ export async function loadArchive() {
   const { documents, ...rest } = await get("archive");
   const sheets = documents.flatMap(({ path, digest, page_ids }) =>
     page_ids.map((id, index) => {
-      const name = path.split(/[\\/]/).at(-1) + (page_ids.length > 1 ? ` · ${index + 1}` : "");
-      return { id, name, document: path, page: index + 1, version: digest.slice(0, 12) };
+      const [file, suffix] = [path.split(/[\\/]/).at(-1), page_ids.length > 1 ? ` · ${index + 1}` : ""];
+      const name = file + suffix;
+      return { id, name, file, suffix, document: path, page: index + 1, version: digest.slice(0, 12) };
     }),
   );
   const { compare } = new Intl.Collator("en", { numeric: true });
@@ -33,6 +35,9 @@ export const sheetAt = (place) => byPlace.get(keyOf(place));
 export const sheetWithId = (id) => archive.sheets.find((sheet) => sheet.id === id);
 export const isOn = (place, sheet) => place.page === sheet?.page && place.document === sheet.document;
 export const boxOf = ({ document, page, box }) => ({ document, page, box });
+
+/** A name that loses the end of the file's, and never the page number, where there is no room. */
+export const sheetLabel = ({ file, suffix }) => h(".sheet-label", h("span.clipped", file), suffix);
 
 export function pageUrl(sheet, path, query = {}) {
   return `api/pages/${sheet.id}/${path}?${new URLSearchParams({ ...query, v: sheet.version })}`;

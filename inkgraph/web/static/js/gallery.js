@@ -1,6 +1,6 @@
 // Cards of hits, of which one is selected and shown on its sheet.
 
-import { sheetAt } from "./archive.js";
+import { sheetAt, sheetLabel } from "./archive.js";
 import { fill, h } from "./dom.js";
 import { stage } from "./stage.js";
 
@@ -102,7 +102,7 @@ export class Gallery {
       h(
         "div",
         h(".row", h("b", score), h("span.clipped", STATE_WORDS[hit.state] ?? hit.tag)),
-        h(".clipped.quiet", name),
+        h(".quiet", sheetLabel(sheetAt(hit))),
       ),
       h("menu", { onclick: (event) => event.stopPropagation() }, this.actionsOf(hit)),
     );

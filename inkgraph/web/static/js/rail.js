@@ -1,6 +1,6 @@
 // The column of sheets, each with the number of marks that count on it.
 
-import { archive, sheetAt } from "./archive.js";
+import { archive, sheetAt, sheetLabel } from "./archive.js";
 import { $, fill, h, plural } from "./dom.js";
 import { counts } from "./library.js";
 import { inScope } from "./scope.js";
@@ -58,7 +58,7 @@ export class Rail {
       "button.sheet",
       { title: sheet.document, onclick: () => this.open(sheet) },
       thumbnail(sheet),
-      h(".clipped", sheet.name),
+      sheetLabel(sheet),
       h("span.badge"),
     );
     this.#buttons.set(sheet, button);

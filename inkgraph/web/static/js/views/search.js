@@ -53,7 +53,7 @@ export class SearchView {
       ".part.stack",
       this.#head.element,
       this.#threshold.element,
-      h(".row.wrap", h(".grow", this.#filters), h("label", this.#here, "This sheet")),
+      h(".row.wrap.spread", this.#filters, h("label", this.#here, "This sheet")),
     ),
     this.#gallery.element,
     h(
