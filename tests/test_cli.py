@@ -64,6 +64,7 @@ def test_the_version_is_printed(cli):
         "words a.png --all -k 3",
         "query a.png --ignore-text --method regions",
         "count a.png --images pyproject.toml",
+        "count a.png --scale -1,0",
         "count a.png --export a.xlsx",
         "similar a.png --box 1,2,3,nan",
         "diff a.png b.png --pages 0 1",

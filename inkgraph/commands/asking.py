@@ -114,7 +114,7 @@ def limits_of(
         documents=documents or (),
         pages=None if pages is None else _pages(pages),
         area=None if area is None else box_of(area, "--area"),
-        scale=None if scale is None else (min(both := _numbers(scale, 2, "--scale")), max(both)),
+        scale=None if scale is None else _scales(scale),
         angle=None if angle is None else ((both := _numbers(angle, 2, "--angle"))[0], both[1]),
         mirrored=mirrored,
     )
@@ -149,6 +149,13 @@ def _numbers(text: str, count: int, option: str) -> list[float]:
     if len(numbers) != count or not all(map(math.isfinite, numbers)):
         raise typer.BadParameter(f"{text!r} is not {count} numbers with commas between", param_hint=option)
     return numbers
+
+
+def _scales(text: str) -> tuple[float, float]:
+    least, most = sorted(_numbers(text, 2, "--scale"))
+    if least < 0 or most == 0:
+        raise typer.BadParameter("a scale is above 0", param_hint="--scale")
+    return least, most
 
 
 def _pages(text: str) -> set[int]:

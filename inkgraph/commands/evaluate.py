@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from inkgraph.commands import asking
-from inkgraph.commands.options import PARTLY_FAILED, ArchiveOption, Format, FormatOption
+from inkgraph.commands.options import FAILED, PARTLY_FAILED, ArchiveOption, Format, FormatOption
 from inkgraph.commands.output import note, plural, print_json, print_rows
 from inkgraph.commands.progress import progress
 from inkgraph.matching.methods import Method
@@ -92,7 +92,7 @@ def recognize(
         print_rows(rows, format)
     if failed := sum(result.error is not None for result in results):
         note(f"{failed} of the pictures could not be used.")
-        raise typer.Exit(PARTLY_FAILED)
+        raise typer.Exit(FAILED if failed == len(results) else PARTLY_FAILED)
 
 
 def _report(method: str, evaluation: "Evaluation") -> dict[str, Any]:
