@@ -1,4 +1,7 @@
-"""The shell and Python examples in README.md and docs/, run as written in a folder of generated drawings."""
+"""The examples in README.md and docs/, run as written in a folder of generated drawings.
+
+test_schema_doc.py has those of schema.md.
+"""
 
 import io
 import json
@@ -66,6 +69,10 @@ def test_the_examples_work(page, workspace, cli, monkeypatch):
         else:
             for line in code.replace("\\\n", "").splitlines():
                 shell(shlex.split(line, comments=True), cli, monkeypatch)
+    with Archive() as archive:  # Cypher comes last, for it reads what the page's examples have stored.
+        values = {"page_id": archive.pages("plan.pdf")[0].id, "strokes": [0, 1]}
+        for language, statement in BLOCK.findall(PAGES[page]):
+            assert language != "cypher" or archive.cypher(statement, values), statement
 
 
 def shell(words, cli, monkeypatch):
