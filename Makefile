@@ -1,6 +1,7 @@
 # Every target sets up what it needs in .venv, starting from a bare Python 3.11 or later.
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --no-compile --editable
 
 .PHONY: demo test test-container check format lock
 
@@ -11,7 +12,7 @@ test: .venv/installed-dev .venv/compiled
 	$(BIN)/pytest
 
 # The same tests against Neo4j's own image. Needs Docker.
-test-container: .venv/installed-dev .venv/installed-container
+test-container: .venv/installed-dev .venv/installed-container .venv/compiled
 	$(BIN)/pytest --container
 
 check: .venv/installed-dev
@@ -29,7 +30,7 @@ lock: .venv/installed
 	$(BIN)/python scripts/lock_neo4j.py
 
 # Numba's cache does not notice a change to a function in another file that a loop calls.
-.venv/compiled: $(shell grep -rl --include='*.py' inkgraph.jit inkgraph) | .venv/pyvenv.cfg
+.venv/compiled: $(shell grep -rlE --include='*.py' 'inkgraph.jit|numba' inkgraph) | .venv/pyvenv.cfg
 	find inkgraph -name '*.nb[ic]' -delete
 	touch $@
 
@@ -38,9 +39,9 @@ lock: .venv/installed
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | .venv/pyvenv.cfg
-	$(BIN)/python -m pip install --disable-pip-version-check --editable .
+	$(INSTALL) .
 	touch $@
 
 .venv/installed-%: pyproject.toml | .venv/pyvenv.cfg
-	$(BIN)/python -m pip install --disable-pip-version-check --editable '.[$*]'
+	$(INSTALL) '.[$*]'
 	touch $@ .venv/installed

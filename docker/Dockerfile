@@ -1,6 +1,6 @@
 FROM python:3.12-slim
 
-# Text in drawings is rendered with the fonts of the system.
+# A PDF that does not embed its fonts is rendered with those of the system.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends fonts-dejavu-core \
     && rm -rf /var/lib/apt/lists/*
