@@ -1,6 +1,7 @@
 import struct
 import zlib
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, TiffImagePlugin
@@ -59,6 +60,17 @@ def test_deep_grey_is_scaled_to_the_range_in_use(tmp_path, name, white):
     ramp = np.tile(np.arange(256), (4, 1))
     deep = Image.fromarray(np.rint(ramp * white / 255).astype(np.uint16))
     assert np.array_equal(read(deep, tmp_path / name), ramp)
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif"])
+@pytest.mark.parametrize("channels", [3, 4])
+@pytest.mark.parametrize(("bits", "error"), [(10, 64), (12, 16), (14, 4), (16, 0)])
+def test_deep_colour_is_scaled_to_the_range_in_use(tmp_path, name, channels, bits, error):
+    ramp = np.tile(np.arange(256), (4, 1))
+    colour = np.dstack([ramp, ramp // 2, 255 - ramp])
+    deep = np.rint(colour[..., ::-1] * (2**bits - 1) / 255)
+    cv2.imwrite(tmp_path / name, np.dstack([deep, 0 * ramp + 65535])[..., :channels].astype(np.uint16))
+    assert abs(read_page(tmp_path / name, 1).pixels - colour).max() <= error
 
 
 @pytest.mark.parametrize("orientation", STORED_AS)

@@ -1,5 +1,6 @@
 """TIFF, PNG, JPEG, BMP and WebP, through Pillow."""
 
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -33,10 +34,10 @@ def read_page(path: Path, number: int) -> Sheet:
         if number not in _turn_pages(image):
             raise Refusal(f"it has no page {number}")
         check(image.width * image.height, MAX_PIXELS, "pixels on a page")
-        aspect = _pixel_aspect(image)
+        aspect, is_cut = _pixel_aspect(image), _is_cut_to_8_bits(image)
         warnings.simplefilter("ignore")  # The page is found, and damaged camera data does not harm it.
         ImageOps.exif_transpose(image, in_place=True)
-        sheet = _opaque_sheet(image)
+        sheet = _opaque_sheet(_stretched(image) if is_cut else image)
         image.close()
     return _with_square_pixels(sheet, aspect)
 
@@ -105,6 +106,24 @@ def _pixel_aspect(image: Image.Image) -> float:
         return 1.0
     on_its_side = tags.get(Tag.Orientation, 1) > 4
     return down / across if on_its_side else across / down
+
+
+def _is_cut_to_8_bits(image: Image.Image) -> bool:
+    """Whether the file has colour of 16 bits, whose upper 8 Pillow keeps. Ask before the pixels are read."""
+    raw_modes = (str(tile.args) for tile in getattr(image, "tile", ()))
+    return len(image.getbands()) > 1 and any(re.search(";16[BLN]", mode) for mode in raw_modes)
+
+
+def _stretched(image: Image.Image) -> Image.Image:
+    """Scales deep colour to the range in use, as `_deep_converter` does grey. Alpha has its own range."""
+    bands, counts = image.getbands(), np.reshape(image.histogram(), (-1, 256))
+    brightest = [int(np.flatnonzero(row)[-1]) for row in counts]
+    colour = max(value for band, value in zip(bands, brightest, strict=True) if band != "A")
+    used = [value if band == "A" else colour for band, value in zip(bands, brightest, strict=True)]
+    if min(used) > 127:
+        return image
+    tops = [2 ** max(value, 1).bit_length() - 1 for value in used]
+    return image.point([min(255, round(level * 255 / top)) for top in tops for level in range(256)])
 
 
 def _with_square_pixels(sheet: Sheet, aspect: float) -> Sheet:
