@@ -5,7 +5,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from inkgraph import InkgraphError, InputError
+from inkgraph import InkgraphError, InputError, UsageError
 from inkgraph.exports.graph_files import read_gxl, write_gxl
 from inkgraph.matching.edit_distance import Costs, PlaneCosts, bipartite, exact, hausdorff
 
@@ -88,9 +88,9 @@ def test_the_published_costs():
 
 def test_what_cannot_be_solved_is_refused():
     line = plane((0, 0), (1, 1))
-    with pytest.raises(ValueError, match="undirected"):
+    with pytest.raises(UsageError, match="undirected"):
         bipartite(line.to_directed(), line, PlaneCosts(1, 1))
-    with pytest.raises(ValueError, match="negative"):
+    with pytest.raises(UsageError, match="negative"):
         hausdorff(line, line, PlaneCosts(-1, 1))
     with pytest.raises(InkgraphError, match="too large"):
         exact(nx.path_graph(400), nx.path_graph(400), LABELLED)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import LinearConstraint, linear_sum_assignment, milp
 
-from inkgraph.errors import InkgraphError
+from inkgraph.errors import InkgraphError, UsageError
 from inkgraph.matching.edit_distance_costs import CostModel, Costs, Matrix, PlaneCosts, Table
 
 __all__ = ["Costs", "Edit", "PlaneCosts", "bipartite", "exact", "hausdorff"]
@@ -79,7 +79,7 @@ class _Problem:
     def __init__(self, first: nx.Graph, second: nx.Graph, costs: CostModel) -> None:
         graphs = first, second
         if any(g.is_directed() or g.is_multigraph() or nx.number_of_selfloops(g) for g in graphs):
-            raise ValueError("Edit distance needs undirected graphs without loops or parallel edges.")
+            raise UsageError("Edit distance needs undirected graphs without loops or parallel edges.")
         self.names = list(first), list(second)
         self.nodes, self.edges = costs.tables(first, second)
         self.ends = _ends(first), _ends(second)

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from inkgraph.errors import UsageError
+
 Matrix = NDArray[np.float64]
 Attributes = Mapping[str, Any]
 Substitution = Callable[[Attributes, Attributes], float]
@@ -27,7 +29,7 @@ class Table:
     def __post_init__(self) -> None:
         for costs in (self.substitution, self.deletion, self.insertion):
             if not (np.isfinite(costs) & (costs >= 0)).all():
-                raise ValueError("Every edit cost must be finite and not negative.")
+                raise UsageError("Every edit cost must be finite and not negative.")
 
     @cached_property
     def savings(self) -> Matrix:
