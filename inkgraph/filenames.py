@@ -2,6 +2,7 @@
 
 import fnmatch
 import os
+import unicodedata
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -13,6 +14,11 @@ PathLike = str | os.PathLike[str]
 def listed(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
     """One path or many, as a list."""
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def composed(name: PathLike) -> str:
+    """The form in which names are compared. A keyboard gives é as one character, and macOS stores two."""
+    return unicodedata.normalize("NFC", os.fspath(name))
 
 
 def canonical(path: PathLike) -> Path:
@@ -39,13 +45,19 @@ def select(paths: Collection[str], patterns: Iterable[PathLike]) -> list[str]:
     """
     chosen: set[str] = set()
     for pattern in patterns:
-        root, ending = canonical(pattern), f"{os.sep}{Path(pattern)}"
-        found = (
-            within(paths, root)
-            or [path for path in paths if path.endswith(ending)]
-            or [path for glob in (root, Path("*", pattern)) for path in fnmatch.filter(paths, str(glob))]
-        )
-        if not found:
+        if not (found := within(paths, canonical(pattern)) or _resembling(paths, pattern)):
             raise InputError(pattern, "no document in the archive has this name; `inkgraph list` shows them")
         chosen.update(found)
     return sorted(chosen)
+
+
+def _resembling(paths: Collection[str], pattern: PathLike) -> list[str]:
+    names = list(map(composed, paths))
+    root, tail = Path(composed(canonical(pattern))), Path(composed(pattern))
+    ending = f"{os.sep}{tail}"
+    found = set(
+        within(names, root)
+        or [name for name in names if name.endswith(ending)]
+        or [name for glob in (root, "*" / tail) for name in fnmatch.filter(names, str(glob))]
+    )
+    return [path for path, name in zip(paths, names, strict=True) if name in found]

@@ -172,6 +172,10 @@ def test_groups_and_medians_follow_the_pages(archive, database, tmp_path, cli):
         sizes(archive) == {"=odd": 2, "book": 1, "invoice": 2, "copies": 3} and ",'=odd,label" in run.stdout
     )
     assert {weight for row in archive.cypher(GROUPS) for weight in row["weights"]} == {1}
+    assert "no document for" not in run.stderr
+    labels.write_text("document,class\nbook1.png,odd\nbook2,odd\nelsewhere.png,odd\n")
+    run = cli("groups", "--labels", labels, "--archive", archive.name)
+    assert run.status == 0 and "no document for 2 of the rows, such as book2." in " ".join(run.stderr.split())
     labels.write_text("elsewhere.png,odd\n")
     with pytest.raises(InputError, match="no row names a document"):
         archive.regroup(labels=labels)

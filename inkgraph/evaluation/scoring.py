@@ -7,6 +7,7 @@ from itertools import accumulate
 from pathlib import PurePath, PureWindowsPath
 
 from inkgraph.errors import InputError
+from inkgraph.filenames import composed
 from inkgraph.sheet import Box, overlap
 from inkgraph.types.hits import Hit
 
@@ -92,15 +93,22 @@ def score(hits: Iterable[Hit], truth: Iterable[Truth], iou: float = IOU) -> Eval
     by_label: dict[str, tuple[list[Hit], list[Truth]]] = defaultdict(lambda: ([], []))
     for hit in ranked:
         by_label[hit.query][0].append(hit)
-    for row in located(truth, {hit.document for hit in ranked}):
+    for row in located(truth, {hit.document for hit in ranked}, set(by_label)):
         by_label[row.label][1].append(row)
     return Evaluation({label: _judge(*by_label[label], iou) for label in sorted(by_label)})
 
 
-def located(truth: Iterable[Truth], documents: Iterable[str]) -> list[Truth]:
-    """The truth with the whole path of each document that is among these. The others stay as they are."""
-    resolve = Names(documents)
-    return [replace(row, document=resolve(row.document) or row.document) for row in truth]
+def located(truth: Iterable[Truth], documents: Iterable[str], labels: Iterable[str] = ()) -> list[Truth]:
+    """The truth with its documents and labels spelt as these are. Those not among them stay as they are."""
+    resolve, spelt = Names(documents), {composed(label): label for label in labels}
+    return [
+        replace(
+            row,
+            document=resolve(row.document) or row.document,
+            label=spelt.get(composed(row.label), row.label),
+        )
+        for row in truth
+    ]
 
 
 class Names:
@@ -109,14 +117,14 @@ class Names:
     def __init__(self, documents: Iterable[str]) -> None:
         self._endings: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for document in sorted(documents):
-            path = PurePath(document)
+            path = PurePath(composed(document))
             for parts in {PureWindowsPath(each).parts for each in (path, path.with_suffix(""))}:
                 for start in range(len(parts)):
                     self._endings[parts[start:]].append(document)
 
     def __call__(self, name: str) -> str | None:
         """The document whose path has the longest ending in common with the name."""
-        parts = PureWindowsPath(name).parts
+        parts = PureWindowsPath(composed(name)).parts
         for start in range(len(parts)):
             match self._endings.get(parts[start:]):
                 case [document]:

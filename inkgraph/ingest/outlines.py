@@ -19,6 +19,7 @@ from fontTools.misc.transform import Identity, Transform
 from numpy.typing import ArrayLike, NDArray
 
 from inkgraph.errors import InputError
+from inkgraph.filenames import composed
 from inkgraph.ingest.readers.limits import MAX_MARKUP_BYTES, Refusal, check
 from inkgraph.ingest.readers.svg_values import length, numbers, path_points, transform, view_box
 from inkgraph.sheet import Sheet
@@ -80,9 +81,10 @@ class RegionFolder:
 
         Of several, it is the one in folders that are named like the document's.
         """
-        stem = document.stem.casefold()
+        stem = _folded(document.stem)
         candidates = self._by_name.get(stem) or self._by_picture.get(stem, [])
-        agreement = {file: len({*file.parent.parts} & {*document.parent.parts}) for file in candidates}
+        folders = set(map(composed, document.parent.parts))
+        agreement = {file: len(folders.intersection(map(composed, file.parent.parts))) for file in candidates}
         best = [file for file in candidates if agreement[file] == max(agreement.values())]
         if other := next((file for file in best if file.parent != best[0].parent), None):
             raise InputError(document, f"both {best[0]} and {other} may be its regions; name one folder")
@@ -92,9 +94,9 @@ class RegionFolder:
     def _by_name(self) -> dict[str, list[Path]]:
         files = defaultdict(list)
         for file in self.files:
-            files[file.stem.casefold()].append(file)
+            files[_folded(file.stem)].append(file)
             if re.fullmatch(r"\.(page|alto|hocr|gedi|png|jpe?g|tiff?|pdf)", Path(file.stem).suffix.lower()):
-                files[Path(file.stem).stem.casefold()].append(file)
+                files[_folded(Path(file.stem).stem)].append(file)
         return files
 
     @cached_property
@@ -110,7 +112,7 @@ class RegionFolder:
 def read_outlines(file: Path, document: Path, number: int, sheet: Sheet) -> list[Outline]:
     """The outlines on page `number` of a document, in the pixels of its `sheet` and in the file's order."""
     pages = _read(file)
-    pages = [page for page in pages if _stem(page.image) == document.stem.casefold()] or pages
+    pages = [page for page in pages if _stem(page.image) == _folded(document.stem)] or pages
     if number > len(pages):
         raise InputError(document, f"{file} has no regions for page {number}")
     page = pages[number - 1]
@@ -125,7 +127,11 @@ def read_outlines(file: Path, document: Path, number: int, sheet: Sheet) -> list
 
 
 def _stem(image: str) -> str:
-    return PureWindowsPath(image).stem.casefold()  # which takes either kind of slash
+    return _folded(PureWindowsPath(image).stem)  # which takes either kind of slash
+
+
+def _folded(name: str) -> str:
+    return composed(name).casefold()
 
 
 def _read(file: Path) -> list[_Page]:

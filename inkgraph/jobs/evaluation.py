@@ -59,7 +59,7 @@ def _truth(path: Path, labels: Collection[str], whole: Snapshot, part: Snapshot)
         page_id = whole.page_id(document, 1)
         return whole.describe([page_id])[page_id].box
 
-    truth = located(read_truth(path, page_box), whole.documents)
+    truth = located(read_truth(path, page_box), whole.documents, labels)
     if not any(row.document in part.documents for row in truth):
         raise InputError(path, f"none of its documents, such as {truth[0].document}, is among those searched")
     truth = [row for row in truth if part is whole or row.document in part.documents]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from inkgraph.errors import InputError
+from inkgraph.filenames import composed
 from inkgraph.ingest.textfiles import Rows, reading, tables
 from inkgraph.layout.graph import MAX_REGIONS, Layout, layout_of
 
@@ -58,7 +59,7 @@ def read_labels(path: Path) -> dict[str, str]:
     spellings: dict[str, str] = {}
     for line, (document, group) in rows:
         group = spellings.setdefault(unicodedata.normalize("NFKC", group).casefold(), group)
-        if labels.setdefault(PureWindowsPath(document).as_posix(), group) != group:
+        if labels.setdefault(PureWindowsPath(composed(document)).as_posix(), group) != group:
             raise InputError(path, f"line {line}: {document} has two groups; paths go in the first column")
     return labels
 

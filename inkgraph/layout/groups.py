@@ -1,13 +1,14 @@
 """Which pages belong together, and which groups a query has to look into."""
 
 import os
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
 import numpy as np
 from numpy.typing import NDArray
 
+from inkgraph.filenames import composed
 from inkgraph.layout.distance import similarity_matrix
 from inkgraph.layout.graph import Layout
 
@@ -27,9 +28,18 @@ class Grouping:
     clustered: int = 0  # how many pages there were to cluster when that was last done afresh
 
     def label(self, path: str) -> str | None:
-        parts = PurePath(path).parts
-        endings = (PurePath(*parts[start:]).as_posix() for start in range(len(parts)))
-        return next((self.labels[ending] for ending in endings if ending in self.labels), None)
+        return next((self.labels[ending] for ending in _endings(path) if ending in self.labels), None)
+
+    def unused(self, paths: Iterable[str]) -> list[str]:
+        """The labelled names that none of these paths ends in."""
+        endings = {ending for path in paths for ending in _endings(path)}
+        return [name for name in self.labels if name not in endings]
+
+
+def _endings(path: str) -> Iterator[str]:
+    """The longest first."""
+    parts = PurePath(composed(path)).parts
+    return (PurePath(*parts[start:]).as_posix() for start in range(len(parts)))
 
 
 def folder_names(paths: Sequence[str]) -> dict[str, str]:

@@ -1,11 +1,13 @@
 """Keeps an archive's layouts, groups and medians up to date with its pages."""
 
 import json
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import count, islice
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -31,6 +33,8 @@ from inkgraph.layout.medians import SIZES, median
 from inkgraph.packing import unpack_ink
 from inkgraph.types.documents import Document, Progress
 from inkgraph.workers.pools import Pool
+
+log = logging.getLogger(__name__)
 
 VERSION = "1"
 """Changes whenever the layouts or medians made from the same ink would."""
@@ -61,11 +65,24 @@ def regroup(
             grouping = replace(grouping, labels={}, folders=folders)
         if labels is not None:
             grouping = replace(grouping, labels=read_labels(canonical(labels)))
-            if not any(map(grouping.label, writer.documents())):
-                cause = "no row names a document of the archive and, after a comma, its group"
-                raise InputError(labels, cause)
+            _check_labels(labels, grouping, writer.documents())
         stored.set_state(writer.lease, None, json.dumps(asdict(grouping)))
         writer.lease.write(schema.REVISE)
+
+
+def _check_labels(file: PathLike, grouping: Grouping, documents: Iterable[str]) -> None:
+    """Refuse labels that name no document, and tell of single rows that name none."""
+    unused = grouping.unused(documents)
+    if len(unused) == len(grouping.labels):
+        raise InputError(file, "no row names a document of the archive and, after a comma, its group")
+    first = next(iter(grouping.labels))
+    if strays := [name for name in unused if name != first or PurePath(name).suffix]:  # a header is none
+        log.warning(
+            "%s: the archive has no document for %d of the rows, such as %s. They apply to later ingests.",
+            file,
+            len(strays),
+            strays[0],
+        )
 
 
 def refresh(writer: Writer, pool: Pool, progress: Progress | None) -> bool:
