@@ -96,10 +96,9 @@ def test_a_killed_server_is_restarted_on_its_port_with_its_data(server):
 
 
 def test_a_dump_restores_the_database_and_no_mistake_loses_it(server, cli, tmp_path):
-    (folder := tmp_path / "Zoë #1, 100%").mkdir()
+    folder = tmp_path / "Zoë #1, 100%"
     dump, truncated = folder / "all plans.dump", tmp_path / "truncated.dump"
     remember("dumped")
-    assert "folder does not exist" in cli("db", "dump", tmp_path / "missing" / "all.dump").stderr
     assert cli("db", "dump", dump).status == 0
     remember("later")
     truncated.write_bytes(dump.read_bytes()[: dump.stat().st_size // 2])

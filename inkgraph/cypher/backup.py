@@ -15,8 +15,6 @@ def dump(server: Server, file: Path) -> None:
     """Write every archive to `file`, which appears only when it is whole. The server pauses meanwhile."""
     if file.exists():
         raise InputError(file, "it exists already, and a dump overwrites nothing")
-    if not file.parent.is_dir():
-        raise InputError(file, "its folder does not exist")
     with TemporaryDirectory(prefix="dumping-", dir=file.parent.resolve()) as staging:
         server.start()  # which recovers from a crash, as the admin tool cannot
         with server.offline():
