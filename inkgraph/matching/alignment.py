@@ -13,7 +13,6 @@ from inkgraph.matching.template import ROLE, Template
 from inkgraph.tiles import FIELDS, X, Y
 
 DAMPING, RIGIDITY, TIP_WEIGHT = 0.005, 0.0015, 0.04  # per sample
-MARK_WEIGHT = 0.3
 KNOTS = 4  # a bend is interpolated between KNOTS x KNOTS shifts, one in each lane
 STIFFNESS = 0.035  # how a knot resists, as a share of all the samples' weight
 PAGE_SAMPLES = 1024
@@ -70,9 +69,12 @@ def _demand(rows: Floats, at: int, u: Lanes, v: Lanes, nx: Lanes, ny: Lanes, dis
 
 @lean
 def fit(
-    template: Template, count: int, pose: Floats, pieces: Floats, reach: float, needed: float, room: Room
+    template: Template, count: int, pose: Floats, pieces: Floats, reach: float, needed: float, marks: float, room: Room
 ) -> float:
-    """The share of the first `count` samples in reach. If it is as `needed`, the pose takes one step."""
+    """The share of the first `count` samples in reach. If it is as `needed`, the pose takes one step.
+
+    `marks` is the weight of a mark's sample against the body's.
+    """
     samples, unit, missed = template.samples, 2 / template.size, 0.0
     for at in range(0, count, WIDTH):
         own, counts = spots_at(samples, at), ramp() < count - at
@@ -81,7 +83,7 @@ def fit(
         if count - missed < needed * count:
             return 1 - missed / count
         nx, ny, distance, root = _pull(best, reach)
-        root *= where(load(samples, ROLE, at) < MARK, 1, MARK_WEIGHT**0.5) * counts
+        root *= where(load(samples, ROLE, at) < MARK, 1, np.sqrt(marks)) * counts
         _demand(room.rows, at, own.x * unit, own.y * unit, nx * root, ny * root, distance * root)
     end = at + WIDTH
     if template.tips.shape[1]:  # without them an angle could shrink

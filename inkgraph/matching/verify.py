@@ -20,12 +20,14 @@ from inkgraph.matching.evidence import (
     judge_template,
     tolerance_of,
 )
+from inkgraph.matching.roles import MARK
 from inkgraph.matching.template import SURROUND, Template
 from inkgraph.packing import PackedPage
 
 MOST_STRETCH = np.log(1.9)
 QUICK_SAMPLES = 48
 QUICK_STEPS = ((0.07, 0.7), (0.045, 0.75), (0.025, 0.76))  # reach over size, and the share to be in reach
+MARKED_STEPS, TURNING_MARKS, MARKS = 3, 5.0, 0.3
 ROUGH = 0.1  # by how much fills may look worse before the pose is exact
 CROWDED = 8  # strokes per sample: so many are a texture, in which anything would be found
 FLAWLESS = 0.01  # no other pose is tried where a match has so little penalty
@@ -125,7 +127,7 @@ def _settle(
     sterner = min(max(size / 50 - 0.8, 0.0), 1.0) * max(0.2 - 0.25 * limit, 0.0)
     for reach, share_at_least in QUICK_STEPS:
         needed = share_at_least + sterner
-        share = fit(template, min(QUICK_SAMPLES, template.body), pose, pieces, 2 + reach * size, needed, room)
+        share = fit(template, min(QUICK_SAMPLES, template.body), pose, pieces, 2 + reach * size, needed, MARKS, room)
         if share < needed:
             return False
     judge_pose(template, pose, terms)
@@ -153,8 +155,10 @@ def _examine(
     pieces = room.pieces[: gather(page.tiles, template.box, pose, 4 * tolerance, room.pieces)]
     if len(pieces) == 0:
         return False
+    for _ in range(MARKED_STEPS if template.lengths[MARK] else 0):  # only its marks turn a round symbol
+        fit(template, count, pose, pieces, 4 * tolerance, 0.0, TURNING_MARKS, room)
     for reach in (3.0, REACH):
-        fit(template, count, pose, pieces, reach * tolerance, 0.0, room)
+        fit(template, count, pose, pieces, reach * tolerance, 0.0, MARKS, room)
     if scale_of(pose) < template.smallest or stretch_of(pose) > MOST_STRETCH:
         return False
     judge_pose(template, pose, terms)
