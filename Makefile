@@ -5,14 +5,14 @@ INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --no-compile
 
 .PHONY: demo test test-container check format lock
 
-demo: .venv/installed .venv/compiled
+demo: .venv/installed
 	$(BIN)/inkgraph demo
 
-test: .venv/installed-dev .venv/compiled
+test: .venv/installed-dev
 	$(BIN)/pytest
 
 # The same tests against Neo4j's own image. Needs Docker.
-test-container: .venv/installed-dev .venv/installed-container .venv/compiled
+test-container: .venv/installed-dev .venv/installed-container
 	$(BIN)/pytest --container
 
 check: .venv/installed-dev
@@ -28,11 +28,6 @@ format: .venv/installed-dev
 # Rewrite the list of the managed server's jars. Needs Maven.
 lock: .venv/installed
 	$(BIN)/python scripts/lock_neo4j.py
-
-# Numba's cache does not notice a change to a function in another file that a loop calls.
-.venv/compiled: $(shell grep -rlE --include='*.py' 'inkgraph.jit|numba' inkgraph) | .venv/pyvenv.cfg
-	find inkgraph -name '*.nb[ic]' -delete
-	touch $@
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Set PYTHON to Python 3.11 or later.")'
