@@ -8,7 +8,7 @@ from spotting import centre, ingested, lattice, pictures, save
 
 from inkgraph import Crop, InputError
 from inkgraph.synthetic import SYMBOLS, Drawing, Pose, Symbol, cluttered_sheet, example
-from inkgraph.synthetic.shapes import circle, line, polygon, rectangle
+from inkgraph.synthetic.shapes import circle, line, polygon, rectangle, turn
 
 TRIANGLE = Symbol("triangle", [polygon(-30 + 25j, 30 + 25j, -28j)])
 BOXED = Symbol("boxed", [*TRIANGLE.lines, rectangle(-42, -42, 42, 42)])
@@ -16,13 +16,22 @@ RECEPTACLE = Symbol("receptacle", [circle(0, 18), line(-7 - 17j, -7 + 34j), line
 DRAIN = Symbol("drain", [line(a, b) for a, b in zip(circle(0, 30)[:-1], circle(0, 30)[1:], strict=True)])
 FITTING = Symbol("fitting", [rectangle(-80, -40, 80, 40), line(-40j, 40j)])
 FRAME = Symbol("frame", [rectangle(-45, -28, 45, 28)])
+THERMOSTAT = Symbol("thermostat", [circle(0, 30), line(-12 - 13j, 12 - 13j), line(-13j, 17j)])
+HEXAGON = Symbol("hexagon", [polygon(*(34 * turn(60 * corner) for corner in range(6)))])
 WORDS = ["RS", "SI", "RS", "K7", "SI", "RS"]
 
 
-def lettered(*words):
-    drawing = lattice([FRAME] * len(words), columns=len(words), pitch=110 if len(words) == 1 else 220)
+def lettered(*words, frame=FRAME):
+    drawing = lattice([frame] * len(words), columns=len(words), pitch=110 if len(words) == 1 else 220)
     for planted, word in zip(drawing.truth, words, strict=True):
         drawing.write(word, *centre(planted.box), height=30)
+    return drawing
+
+
+def thermostats():
+    drawing = Drawing(1300, 260)
+    for n in range(6):
+        drawing.plant(THERMOSTAT, Pose(130 + 200 * n, 130, angle=7 + 53 * n, scale=1.5))
     return drawing
 
 
@@ -94,6 +103,8 @@ def sheets(database, tmp_path_factory):
         "triangles": lattice([TRIANGLE] * 4 + [BOXED] * 3),
         "twins": lattice(twins * 3, pitch=300, angle=30),
         "lettered": lettered(*WORDS),
+        "keynotes": lettered(*"4726", frame=HEXAGON),
+        "thermostats": thermostats(),
         "ceiling": ceiling(),
         "wired": wired(),
         "walled": walled(),
@@ -157,6 +168,25 @@ def test_a_cluttered_sheet_is_counted(sheets):
 def test_an_example_eight_pixels_wide_is_refused(sheets, tmp_path):
     with pytest.raises(InputError, match=r"tiny\.png: the example is only \d+ pixels across"):
         sheets.archive.count(save(tmp_path / "tiny.png", example(TRIANGLE, 0.11, 1)))
+
+
+def test_a_whole_sheet_is_refused_as_an_example(sheets):
+    sheet = Drawing(3000, 3000)
+    for x, y in np.ndindex(20, 20):
+        sheet.plant(TRIANGLE, Pose(100 + 140 * x, 100 + 140 * y))
+    with pytest.raises(InputError, match="a whole drawing, of 400 parts"):
+        sheets.archive.count({"sheet": sheet.pixels})
+
+
+def test_a_circle_in_the_legend_does_not_make_a_hexagon_strict_about_its_text(sheets):
+    legend = {"keynote": lettered("4", frame=HEXAGON).pixels, "thermostat": example(THERMOSTAT)}
+    assert sheets.count("keynotes", legend).totals == {"keynote": 4, "thermostat": 0}
+
+
+def test_a_round_symbol_takes_its_angle_from_its_letter(sheets):
+    hits = sheets.count("thermostats", {"thermostat": example(THERMOSTAT)}).hits
+    angles = [hit.angle for hit in sorted(hits, key=lambda hit: hit.box)]
+    assert angles == pytest.approx([7 + 53 * n for n in range(6)], abs=5)
 
 
 def test_a_grey_grid_does_not_match_black_fittings(sheets):

@@ -15,6 +15,7 @@ from inkgraph.sheet import WORKING, Sheet
 SMALLEST = 12  # pixels across; any less matches letters and specks
 WORKING_SIZES = (40, 500)  # an example's longer side is brought within these
 MAX_STROKES = 3000
+MAX_PARTS, SPECK = 200, 40  # and the working pixels of ink below which a part is not counted
 PARTNERS = 5  # more than on a page, where clutter changes which lines are nearest
 COMPACT = 70  # working pixels; the outline of a fill in a smaller example is too rounded
 WALL = 0.25  # of the example; a deeper band is the symbol itself
@@ -32,6 +33,8 @@ def example_of(sheet: Sheet, source: str) -> Example:
         raise InputError(source, "the example is blank")
     if size < SMALLEST:
         raise InputError(source, f"the example is only {size} pixels across, and a shape needs {SMALLEST}")
+    if size * dark.zoom > 2 * WORKING_SIZES[1] and (count := _parts(dark)) > MAX_PARTS:
+        raise InputError(source, f"the example is a whole drawing, of {count:,} parts; crop it to one symbol")
     zoom = float(np.clip(dark.zoom, WORKING_SIZES[0] / size, WORKING_SIZES[1] / size))
     ink = _without_walls(binarise(dark, zoom))
     tracings = [trace(ink, FILL_DIAMETER, PARTNERS)]
@@ -52,6 +55,13 @@ def _trimmed(dark: Darkness) -> tuple[Darkness, int]:
     margin = max(width, height) // 2
     pixels = dark.pixels[max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin]
     return replace(dark, pixels=pixels.copy()), max(width, height)
+
+
+def _parts(dark: Darkness) -> int:
+    """The separate pieces of ink. Shrinking a sheet to an example's size would run them together."""
+    zoom = min(dark.zoom, 1.0)
+    areas = cv2.connectedComponentsWithStats(binarise(dark, zoom).tones)[2][1:, cv2.CC_STAT_AREA]
+    return int(np.count_nonzero(areas > SPECK * (zoom / dark.zoom) ** 2))
 
 
 def _without_walls(ink: Ink) -> Ink:

@@ -13,6 +13,7 @@ from inkgraph.matching.template import ROLE, Template
 from inkgraph.tiles import FIELDS, X, Y
 
 DAMPING, RIGIDITY, TIP_WEIGHT = 0.005, 0.0015, 0.04  # per sample
+LENGTHWISE = 0.05  # the weight of a pull along a piece. More would lock a circle at the angles of its chords
 KNOTS = 4  # a bend is interpolated between KNOTS x KNOTS shifts, one in each lane
 STIFFNESS = 0.035  # how a knot resists, as a share of all the samples' weight
 PAGE_SAMPLES = 1024
@@ -48,7 +49,7 @@ def _pull(best: Nearest, reach: float) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     past = abs(best.along) - best.half
     is_past = past > max(abs(best.across), 1)
     distance = where(is_past, where(best.along < 0, -past, past), best.across)
-    root = max(1 - best.gap * (1 / reach**2), 0)
+    root = max(1 - best.gap * (1 / reach**2), 0) * where(is_past, LENGTHWISE**0.5, 1)
     return where(is_past, best.ux, -best.uy), where(is_past, best.uy, best.ux), distance, root
 
 
@@ -69,7 +70,14 @@ def _demand(rows: Floats, at: int, u: Lanes, v: Lanes, nx: Lanes, ny: Lanes, dis
 
 @lean
 def fit(
-    template: Template, count: int, pose: Floats, pieces: Floats, reach: float, needed: float, marks: float, room: Room
+    template: Template,
+    count: int,
+    pose: Floats,
+    pieces: Floats,
+    reach: float,
+    needed: float,
+    marks: float,
+    room: Room,
 ) -> float:
     """The share of the first `count` samples in reach. If it is as `needed`, the pose takes one step.
 

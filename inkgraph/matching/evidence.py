@@ -11,7 +11,7 @@ from inkgraph.matching.affine import move, move_back, scale_of, stretch_of
 from inkgraph.matching.alignment import PAGE_SAMPLES, Room
 from inkgraph.matching.assignment import BEST, GAP, assign
 from inkgraph.matching.roles import BODY, CLUTTER, LEAD, LETTER, MARK
-from inkgraph.matching.template import ROLE, SHADE, SURROUND, THICKNESS, Template
+from inkgraph.matching.template import ROLE, SHADE, SPAN, SURROUND, THICKNESS, Template
 from inkgraph.packing import COMPONENT, EXTENT, LINE, SOLID, TONE, PackedPage
 from inkgraph.sheet import Box
 from inkgraph.tiles import LENGTH, STROKE, SURE, UX, UY, X, Y
@@ -114,7 +114,7 @@ def judge_template(
     whole, missing = room.rows[0], room.rows[1]
     whole[:4], missing[:4], lacking[:] = 0, 0, 0
     matched, owner, widest = 1e-6, -1.0, 0.0
-    tone = outlined = bent = misfit = faint = borrowed = continued = 0.0
+    tone = outlined = bent = misfit = askew = faint = borrowed = continued = 0.0
     for i in range(placed.shape[1]):
         absence, length, role = _absence(placed[GAP, i], tolerance), placed[LENGTH, i], int(samples[ROLE, i])
         # Lines that have run together leave ink but no stroke. Letters are dense enough to hit by chance.
@@ -133,6 +133,9 @@ def judge_template(
             matched, tone = matched + weight, tone + weight * strokes[s, TONE]
             x, y = move(pose, samples[X, i], samples[Y, i])
             bent += weight * ((placed[X, i] - x) ** 2 + (placed[Y, i] - y) ** 2)
+            sin = placed[UX, i] * pieces[k, UY] - placed[UY, i] * pieces[k, UX]
+            span = max(samples[SPAN, i] / template.size, pieces[k, LENGTH] / size)
+            askew += weight * min(sin * sin, 0.15) * _clip(10 * span - 2, 0.0, 1.0) * pieces[k, SURE]
             misfit += weight * placed[GAP, i]
             outlined += weight * strokes[s, SOLID] * (samples[THICKNESS, i] < 2 * LINE_WIDTH)
             faint += weight * max(samples[SHADE, i] - strokes[s, TONE], 0)
@@ -150,6 +153,7 @@ def judge_template(
     terms[score.MARKS_MISSING] = min(2.8 * (missing[MARK] / (whole[MARK] + 0.3 * size)) ** 2, 0.65)
     terms[score.BENT] = max(np.sqrt(bent / matched) / tolerance - 0.15, 0.0)
     terms[score.MISFIT] = plainness * max(np.sqrt(misfit / matched) / tolerance - 0.4, 0.0)
+    terms[score.ASKEW] = max(np.sqrt(askew / matched) - 0.08, 0.0)  # a hexagon is close to a circle
     terms[score.OUTLINED] = max(outlined / matched - 0.35, 0.0)
     terms[score.FAINT] = _clip(faint / matched - 0.22, 0.0, 0.25)
     terms[score.BORROWED], terms[score.CONTINUED] = max(borrowed / matched - 0.3, 0.0), continued / matched

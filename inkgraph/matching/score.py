@@ -27,6 +27,7 @@ LOWEST = 0.45
     CLUTTER_MISSING,
     BENT,
     MISFIT,
+    ASKEW,
     FAINT,
     BORROWED,
     CONTINUED,
@@ -45,7 +46,7 @@ LOWEST = 0.45
     MARKS_MISSING,
     MARKS_EXTRA,
     TERMS,
-) = range(25)
+) = range(26)
 
 _WEIGHTS = {
     SQUASHED: 0.5,
@@ -58,6 +59,7 @@ _WEIGHTS = {
     CLUTTER_MISSING: 0.08,
     BENT: 0.17,
     MISFIT: 0.1,
+    ASKEW: 1.0,
     FAINT: 1.5,
     BORROWED: 0.2,
     CONTINUED: 0.4,

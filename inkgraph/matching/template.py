@@ -13,7 +13,7 @@ from inkgraph.sheet import Box
 from inkgraph.tiles import SURE, SURE_LENGTH
 
 # The rows of `Template.samples` are a piece's up to `SURE`, and then these.
-ROLE, THICKNESS, SHADE = range(SURE + 1, SURE + 4)
+ROLE, THICKNESS, SHADE, SPAN = range(SURE + 1, SURE + 5)  # the last is the length of its stroke
 
 GOLDEN = (5**0.5 - 1) / 2
 PATHS = 20  # that are looked up
@@ -29,7 +29,7 @@ SURROUND = 0.3  # of the symbol's size: how far around it attached strokes are l
 class Template(NamedTuple):
     """Positions are in the example's working pixels, measured from the centre of its body."""
 
-    samples: Floats  # (9, n) points along the strokes; the body's come first, in well-spread order
+    samples: Floats  # (10, n) points along the strokes; the body's come first, in well-spread order
     tips: Floats  # (6, t) the body's free ends likewise, pointing outwards
     body: int  # how many are the body's
     lengths: tuple[float, ...]  # of the strokes in each role
@@ -159,7 +159,18 @@ def _samples(tracing: Tracing, roles: Roles, centre: Floats, size: float) -> Flo
         xy = segment[:, 2:] - unit * (reach[place] - distance)[:, None] - centre
         share, sure = np.full(count, reach[-1] / count), np.minimum(lengths[stroke] / SURE_LENGTH, 1)
         parts.append(
-            np.column_stack([xy, unit, share, sure, roles[stroke], graph.width[stroke], graph.tone[stroke]])
+            np.column_stack(
+                [
+                    xy,
+                    unit,
+                    share,
+                    sure,
+                    roles[stroke],
+                    graph.width[stroke],
+                    graph.tone[stroke],
+                    lengths[stroke],
+                ]
+            )
         )
     return np.ascontiguousarray(np.concatenate(parts).T, np.float32)
 

@@ -27,7 +27,8 @@ from inkgraph.packing import PackedPage
 MOST_STRETCH = np.log(1.9)
 QUICK_SAMPLES = 48
 QUICK_STEPS = ((0.07, 0.7), (0.045, 0.75), (0.025, 0.76))  # reach over size, and the share to be in reach
-MARKED_STEPS, TURNING_MARKS, MARKS = 3, 5.0, 0.3
+MARKS = 0.3  # what a mark weighs in a fit, against the body: it may be other text
+TURNING_STEPS, TURNING_MARKS = 3, 5.0  # but first they weigh more, for nothing else turns a round symbol
 ROUGH = 0.1  # by how much fills may look worse before the pose is exact
 CROWDED = 8  # strokes per sample: so many are a texture, in which anything would be found
 FLAWLESS = 0.01  # no other pose is tried where a match has so little penalty
@@ -127,7 +128,9 @@ def _settle(
     sterner = min(max(size / 50 - 0.8, 0.0), 1.0) * max(0.2 - 0.25 * limit, 0.0)
     for reach, share_at_least in QUICK_STEPS:
         needed = share_at_least + sterner
-        share = fit(template, min(QUICK_SAMPLES, template.body), pose, pieces, 2 + reach * size, needed, MARKS, room)
+        share = fit(
+            template, min(QUICK_SAMPLES, template.body), pose, pieces, 2 + reach * size, needed, MARKS, room
+        )
         if share < needed:
             return False
     judge_pose(template, pose, terms)
@@ -155,7 +158,7 @@ def _examine(
     pieces = room.pieces[: gather(page.tiles, template.box, pose, 4 * tolerance, room.pieces)]
     if len(pieces) == 0:
         return False
-    for _ in range(MARKED_STEPS if template.lengths[MARK] else 0):  # only its marks turn a round symbol
+    for _ in range(TURNING_STEPS if template.lengths[MARK] else 0):
         fit(template, count, pose, pieces, 4 * tolerance, 0.0, TURNING_MARKS, room)
     for reach in (3.0, REACH):
         fit(template, count, pose, pieces, reach * tolerance, 0.0, MARKS, room)

@@ -73,7 +73,7 @@ def read_example(path: Path) -> Sheet:
 def _reader_for(path: Path) -> Iterator[_Reader]:
     """The file's reader, with whatever goes wrong in it reported as the file's fault."""
     if reason := skip_reason(path):
-        raise InputError(path, reason)
+        raise InputError(path, reason if path.exists() else "there is no such file or folder")
     reader = cast(_Reader, import_module(f"{__name__}.{_READERS[path.suffix.lower()]}"))
     try:
         with path.open("rb") as file:
