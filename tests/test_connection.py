@@ -37,7 +37,7 @@ def test_reads_see_earlier_writes_through_routing_from_any_thread(external, memo
         assert routed.uri.startswith("neo4j://")
         counts = list(pool.map(write_then_read, range(12)))
         assert min(counts) >= 1
-        assert routed.reading(lambda tx: tx.run(COUNT, id=memo).single()[0]) == max(counts) == 12
+        assert routed.read(COUNT, id=memo)[0][0] == max(counts) == 12
 
 
 def test_work_that_raises_is_undone(database, memo):

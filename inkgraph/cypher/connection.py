@@ -20,9 +20,13 @@ from neo4j.exceptions import (
 from inkgraph.errors import DatabaseError
 
 OLDEST_VERSION = (5, 26)
-RETRY_TIME = 15  # seconds: enough for a cluster to elect a leader
+RETRY_TIME = 15  # seconds: enough for a cluster to elect a leader. The managed server has only deadlocks
 # After a write that fails with the first words, Neo4j refuses all work with the second.
 PANIC = re.compile("Could not append transaction|needs to be restarted")
+FULL_DISK = (
+    "Neo4j could not write, as happens when the disk is full, and has been stopped."
+    " Nothing is lost: make room and run the command again."
+)
 
 Result = TypeVar("Result")
 
@@ -44,7 +48,7 @@ class Database:
         name: str | None = None,
         on_panic: Callable[[], object] | None = None,
     ) -> None:
-        self._on_panic = on_panic
+        self._on_panic, self._has_panicked = on_panic, False
         self.uri = uri
         self.name = name
         with self._explained():
@@ -52,7 +56,7 @@ class Database:
                 uri,
                 auth=auth,
                 fetch_size=-1,
-                max_transaction_retry_time=RETRY_TIME,
+                max_transaction_retry_time=RETRY_TIME / 3 if on_panic else RETRY_TIME,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )
@@ -82,11 +86,6 @@ class Database:
     def write(self, statement: str, /, **parameters: Any) -> list[Record]:
         """Run one statement in a transaction of its own."""
         return self._execute(statement, parameters, RoutingControl.WRITE)
-
-    def reading(self, work: Callable[[ManagedTransaction], Result]) -> Result:
-        """Call `work` in a transaction that only reads."""
-        with self.session() as session:
-            return _unmasked(lambda: session.execute_read(work))
 
     def writing(self, work: Callable[[ManagedTransaction], Result]) -> Result:
         """Call `work` in a transaction, which is committed if it returns and undone if it raises."""
@@ -141,17 +140,17 @@ class Database:
                 f"Neo4j at {self.uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
             ) from error
         except (ServiceUnavailable, SessionExpired) as error:
+            if self._has_panicked:  # in another thread
+                raise DatabaseError(FULL_DISK) from error
             raise DatabaseError(
                 f"Cannot reach Neo4j at {self.uri}: {error}\n"
                 "Run the command again, which restarts the managed server, or check NEO4J_URI if you set it."
             ) from error
         except Neo4jError as error:
             if PANIC.search(str(error.message)) and self._on_panic:
+                self._has_panicked = True
                 self._on_panic()
-                raise DatabaseError(
-                    "Neo4j could not write, as happens when the disk is full, and has been stopped."
-                    " Nothing is lost: make room and run the command again."
-                ) from error
+                raise DatabaseError(FULL_DISK) from error
             raise DatabaseError(f"Neo4j: {error.message}") from error
         except (OverflowError, UnicodeEncodeError) as error:
             raise DatabaseError(f"Neo4j takes only 64-bit integers and valid Unicode: {error}") from error

@@ -25,9 +25,12 @@ TERM = 30
 POLL = 0.25
 
 # Those who wait only read. If they locked the node they would deadlock with the holder's DELETE.
+# A node that is deleted while it is read loses its properties one by one.
 _HOLDER = """
 MATCH (lease:InkgraphLease {archive: $archive})
-RETURN lease.host, lease.pid, lease.token, lease.expires, timestamp()
+WITH [lease.host, lease.pid, lease.token, lease.expires, timestamp()] AS facts
+WHERE all(fact IN facts WHERE fact IS NOT NULL)
+RETURN facts
 """
 _TAKE = """
 MERGE (lease:InkgraphLease {archive: $archive})
@@ -91,7 +94,7 @@ class Lease:
     def _take(self) -> str | None:
         """Take the lease, or say who has it."""
         database, here = self.database, socket.gethostname()
-        for host, pid, token, expires, now in database.read(_HOLDER, archive=self.archive):
+        for ((host, pid, token, expires, now),) in database.read(_HOLDER, archive=self.archive):
             if expires > now and (host != here or _alive(pid)):
                 return f"process {pid} on {host}"
             database.write(_BREAK, archive=self.archive, token=token, expires=expires)
