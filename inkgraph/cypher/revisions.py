@@ -29,15 +29,16 @@ MERGE (band:InkgraphBand {{archive: $archive, hash: hash}})
 SET band:Band
 CREATE (print)-[:IN_BAND]->(band)
 """
-_READ = f"{PAGE}-[:HAS_FINGERPRINT]->(print) RETURN properties(print), page.box, {PLACEMENT}"
-# A band counts for less the more pages it has.
+_READ = f"{PAGES}-[:HAS_FINGERPRINT]->(print) RETURN id, properties(print), page.box, {PLACEMENT}"
+# A band counts for less the more pages it has. One list is far quicker to receive than as many rows.
 _CANDIDATES = """
 UNWIND $bands AS hash
 MATCH (band:InkgraphBand {archive: $archive, hash: hash})
-WITH band, 1 / log(2 + COUNT { (band)<-[:IN_BAND]-() }) AS weight
+WITH band, 1 / sqrt(COUNT { (band)<-[:IN_BAND]-() }) AS weight
 UNWIND COLLECT { MATCH (band)<-[:IN_BAND]-(print) RETURN print.page LIMIT $commonest } AS id
 WITH id, sum(weight) AS evidence, count(*) AS shared WHERE shared >= $fewest
-RETURN id ORDER BY evidence DESC, id
+WITH id ORDER BY evidence DESC, id
+RETURN collect(id)
 """
 
 DELETE = f"""
@@ -71,12 +72,12 @@ def create(lease: Lease, page_id: int, properties: dict[str, Any]) -> None:
     lease.write(_CREATE, id=page_id, properties=properties)
 
 
-def read(database: Database, archive: str, page_id: int) -> Sequence[Any] | None:
-    """The properties of a page's fingerprint, if it has one, with the page's box and placement."""
-    return next(iter(database.read(_READ, archive=archive, id=page_id)), None)
+def read(database: Database, archive: str, ids: Sequence[int]) -> dict[int, Sequence[Any]]:
+    """For those pages that have a fingerprint, its properties and the page's box and placement."""
+    return {page_id: rest for page_id, *rest in database.read(_READ, archive=archive, ids=ids)}
 
 
 def candidates(database: Database, archive: str, bands: Sequence[int], fewest: int) -> list[int]:
     """The pages that are in at least `fewest` of these bands, the likeliest first."""
     rows = database.read(_CANDIDATES, archive=archive, bands=bands, fewest=fewest, commonest=COMMONEST)
-    return [page_id for (page_id,) in rows]
+    return list(rows[0][0])

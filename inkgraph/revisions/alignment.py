@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.revisions.landmarks import Landmarks, paired, placed
+from inkgraph.revisions.landmarks import Landmarks, View
 from inkgraph.sheet import Pixels
 
 Matrix = NDArray[Any]
+Rows = NDArray[np.intp]
 
 COMMONEST = 16  # a shingle that a page has more often than this pairs nothing
 FEWEST_PAIRS = 6
@@ -25,14 +26,14 @@ class Alignment:
     error: float  # the median distance between paired landmarks, in the second's pixels
 
 
-def rough_pose(first: Landmarks, second: Landmarks) -> Matrix | None:
+def rough_pose(first: View, second: View) -> Matrix | None:
     """The (2, 3) turn, scale and shift that brings most landmarks together, if there is one."""
     ours, theirs = _proposals(first, second)
     if len(ours) < FEWEST_PAIRS:
         return None
-    source, target = _xy(first[ours]), _xy(second[theirs])
+    source, target = _xy(first.marks)[ours], _xy(second.marks)[theirs]
     return cv2.estimateAffinePartial2D(
-        source, target, ransacReprojThreshold=_reach(second), maxIters=5000, confidence=0.999
+        source, target, ransacReprojThreshold=_reach(second.marks), maxIters=5000, confidence=0.999
     )[0]
 
 
@@ -46,7 +47,7 @@ def refined(first: Landmarks, second: Landmarks, matrix: Matrix) -> Alignment | 
         if len(ours) < FEWEST_PAIRS:
             return None
         found = Alignment(np.vstack([matrix, (0, 0, 1)]), float(np.median(apart)))
-        matrix, reach = _refitted(matrix, _xy(first[ours]), _xy(second[theirs])), 2.5 * found.error + 0.3
+        matrix, reach = _refitted(matrix, _xy(first)[ours], _xy(second)[theirs]), 2.5 * found.error + 0.3
     return found
 
 
@@ -65,37 +66,44 @@ def warp(ink: Pixels, matrix: Matrix, shape: tuple[int, ...]) -> Pixels:
     )
 
 
-def _proposals(first: Landmarks, second: Landmarks) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _proposals(first: View, second: View) -> tuple[Rows, Rows]:
     """Each landmark with the one that shares most of its shingles. A rare shingle counts for more."""
-    if min(len(first), len(second)) < FEWEST_PAIRS:
-        return np.empty(0, np.intp), np.empty(0, np.intp)
-    ours, theirs = (
-        np.hstack([marks["key"].astype(np.uint64)[:, None], placed(marks), paired(marks)])
-        for marks in (first, second)
-    )
-    order = np.argsort(theirs, axis=None)
-    start, stop = (np.searchsorted(theirs.ravel()[order], ours.ravel(), side) for side in ("left", "right"))
+    start, stop = (np.searchsorted(second.shingles, first.shingles, side) for side in ("left", "right"))
     counts = stop - start
-    shingle, step = np.nonzero(np.arange(COMMONEST) < (counts * (counts <= COMMONEST))[:, None])
-    votes = np.zeros((len(first), len(second)))
-    pairs = shingle // ours.shape[1], order[start[shingle] + step] // theirs.shape[1]
-    np.add.at(votes, pairs, 1 / counts[shingle])
-    best = (votes > 0) & (votes == votes.max(axis=1, keepdims=True)) & (votes == votes.max(axis=0))
-    rows, columns = np.nonzero(best)
-    return rows, columns
+    shingle, same = _ranges(start, counts * (counts <= COMMONEST))
+    pairs, pair = np.unique(first.owners[shingle] << 16 | second.owners[same], return_inverse=True)
+    votes, ours, theirs = np.bincount(pair, 1 / counts[shingle]), pairs >> 16, pairs & 0xFFFF
+    best = _is_greatest(votes, ours) & _is_greatest(votes, theirs)
+    return ours[best], theirs[best]
 
 
 def _coinciding(
     first: Landmarks, second: Landmarks, matrix: Matrix, reach: float
-) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.floating]]:
+) -> tuple[Rows, Rows, NDArray[np.floating]]:
     """The pairs of landmarks that a pose gives one place and size, and how far apart it leaves them."""
-    moved = ((_xy(first) @ matrix[:, :2].T + matrix[:, 2]) @ (1, 1j)).astype(np.complex64)
-    apart = abs(moved[:, None] - second["at"])
-    apart[abs(np.log(first["radius"] * scale_of(matrix))[:, None] - np.log(second["radius"])) > LIKE_SIZE] = (
-        np.inf
-    )
-    ours = np.flatnonzero(apart.min(axis=1) < reach)
-    return ours, apart[ours].argmin(axis=1), apart[ours].min(axis=1)
+    moved = (_xy(first) @ matrix[:, :2].T + matrix[:, 2]) @ (1, 1j)
+    by_x = np.argsort(second["at"].real)
+    start, stop = np.searchsorted(second["at"].real[by_x], [moved.real - reach, moved.real + reach])
+    ours, column = _ranges(start, stop - start)
+    theirs = by_x[column]
+    apart = abs(moved[ours] - second["at"][theirs])
+    growth = np.log(first["radius"][ours] * scale_of(matrix) / second["radius"][theirs])
+    near = np.flatnonzero((apart < reach) & (abs(growth) <= LIKE_SIZE))
+    near = near[np.argsort(apart[near], kind="stable")]
+    nearest = near[np.unique(ours[near], return_index=True)[1]]
+    return ours[nearest], theirs[nearest], apart[nearest]
+
+
+def _ranges(starts: Rows, counts: Rows) -> tuple[Rows, Rows]:
+    """Every number of some ranges, each after the row of its range."""
+    rows = np.repeat(np.arange(len(counts)), counts)
+    return rows, np.arange(len(rows)) + (starts + counts - counts.cumsum())[rows]
+
+
+def _is_greatest(votes: NDArray[np.number], groups: Rows) -> NDArray[np.bool_]:
+    greatest = np.zeros(groups.max(initial=0) + 1)
+    np.maximum.at(greatest, groups, votes)
+    return np.asarray(votes == greatest[groups])
 
 
 def _refitted(matrix: Matrix, source: Matrix, target: Matrix) -> Matrix:

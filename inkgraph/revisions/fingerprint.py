@@ -1,6 +1,7 @@
 """What is kept of a page to find its revisions by, and how much two such pages have in common."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import cv2
@@ -8,9 +9,9 @@ import numpy as np
 
 from inkgraph.graphs import BLACK, Ink
 from inkgraph.ingest.tracing import trace
-from inkgraph.packing import pack_ink, unpack_ink
-from inkgraph.revisions.alignment import Alignment, Matrix, refined, rough_pose, warp
-from inkgraph.revisions.landmarks import Landmarks, landmarks_of, paired, placed
+from inkgraph.revisions.alignment import Alignment, refined, rough_pose
+from inkgraph.revisions.common_ink import Coverage, pack_coverage
+from inkgraph.revisions.landmarks import Landmarks, View, landmarks_of, paired, placed
 from inkgraph.sheet import Pixels, Placement
 
 BANDS = 64
@@ -18,8 +19,6 @@ BANDS = 64
 
 THUMBNAIL_AREA, BLURRED_AREA = 1.5e6, 0.7e6
 BLUR, BLURRED_INK = 1.2, 0.3  # in pixels; and the share of a line's darkness that is still ink
-CHANCE_SHIFT = (9, 7)  # thumbnail pixels down and across
-LONG_LINES, LONG_LINE_WEIGHT = ((1, 61), (61, 1)), 0.1
 CONVINCING = 0.9  # a score that no other pose will beat
 
 
@@ -32,18 +31,31 @@ class Fingerprint:
 
     sharp: Landmarks
     blurred: Landmarks
-    thumbnail: bytes  # as `packing.pack_ink` writes it
+    thumbnail: bytes  # as `pack_coverage` writes it
     zoom: float  # thumbnail pixels per working pixel
+
+    @cached_property
+    def views(self) -> tuple[View, View]:
+        return View(self.sharp), View(self.blurred)
+
+    @cached_property
+    def landmarks(self) -> Landmarks:
+        return np.concatenate([self.sharp, self.blurred])
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        return Coverage(self.thumbnail)
 
 
 def fingerprint(tones: Pixels) -> Fingerprint:
-    coverage, zoom = _resized(inked(tones), min(tones.size, THUMBNAIL_AREA))
-    thumbnail = (coverage > 100 * zoom).astype(np.uint8)
-    small, shrink = _resized(inked(thumbnail), BLURRED_AREA)
+    shade, zoom = _resized(inked(tones), min(tones.size, THUMBNAIL_AREA))
+    thumbnail = (shade > 100 * zoom) * np.uint8(255)
+    small, shrink = _resized(thumbnail, BLURRED_AREA)
     haze = np.asarray(cv2.GaussianBlur(small, (0, 0), BLUR))
     line = np.percentile(haze[haze > 8], 75) if haze.max() > 8 else 255
     blurred = (haze > BLURRED_INK * line) * np.uint8(BLACK)
-    return Fingerprint(_landmarks(tones, zoom), _landmarks(blurred, 1 / shrink), pack_ink(thumbnail), zoom)
+    views = _landmarks(tones, zoom), _landmarks(blurred, 1 / shrink)
+    return Fingerprint(*views, pack_coverage(thumbnail), zoom)
 
 
 def bands(page: Fingerprint) -> list[int]:
@@ -62,11 +74,10 @@ def bands(page: Fingerprint) -> list[int]:
 def compare(first: Fingerprint, second: Fingerprint) -> tuple[float, Alignment] | None:
     """The share of their ink that two pages have in common, and how their working pixels align."""
     score, best = 0.0, None
-    landmarks = [np.concatenate([page.sharp, page.blurred]) for page in (first, second)]
-    for views in (first.sharp, second.sharp), (first.blurred, second.blurred):
+    for views in zip(first.views, second.views, strict=True):
         pose = rough_pose(*views) if score < CONVINCING else None
-        found = None if pose is None else refined(landmarks[0], landmarks[1], pose)
-        if found and (common := _common(first, second, found.matrix)) > score:
+        found = None if pose is None else refined(first.landmarks, second.landmarks, pose)
+        if found and (common := first.coverage.common(second.coverage, found.matrix)) > score:
             score, best = common, found
     if best is None:
         return None
@@ -89,24 +100,3 @@ def _landmarks(tones: Pixels, zoom: float) -> Landmarks:
     marks["at"] *= zoom
     marks["radius"] *= zoom
     return marks
-
-
-def _common(first: Fingerprint, second: Fingerprint, matrix: Matrix) -> float:
-    ours, theirs = inked(unpack_ink(first.thumbnail)), inked(unpack_ink(second.thumbnail))
-    return float(np.sqrt(_covered(theirs, ours, matrix) * _covered(ours, theirs, np.linalg.inv(matrix))))
-
-
-def _covered(page: Pixels, other: Pixels, matrix: Matrix) -> float:
-    """The share of a page's ink that lies on the other's, beyond the share that would if it were misplaced.
-
-    Any two pages of dense text cover much of each other, and any two sheets of a set have the same frame.
-    """
-    near = np.ones((3, 3), np.uint8)
-    wide, cover = cv2.dilate(page, near), cv2.dilate(warp(other, matrix, page.shape), near)
-    across, down = (cv2.morphologyEx(wide, cv2.MORPH_OPEN, np.ones(bar, np.uint8)) for bar in LONG_LINES)
-    edges = np.flatnonzero(cv2.subtract(page, cv2.erode(page, near)))  # or one black area would be all
-    weights = np.where(cv2.max(across, down).take(edges), LONG_LINE_WEIGHT, 1)
-    hits, chance = (
-        weights[ink.take(edges) > 0].sum() for ink in (cover, np.roll(cover, CHANCE_SHIFT, (0, 1)))
-    )
-    return float(max(hits - chance, 0) / max(weights.sum() - chance, 1))

@@ -10,25 +10,39 @@ from numpy.typing import NDArray
 from inkgraph.graphs import Paths
 from inkgraph.keys import hashed, shapes_of
 
-LANDMARK = np.dtype([("at", "<c8"), ("radius", "<f4"), ("key", "<i8")])
-Landmarks = NDArray[np.void]
-Shingles = NDArray[np.uint64]
-
 MOST = 600  # the smaller a path, the less likely it is to survive a scanner
 COARSER = 2  # cells of the key lattice that count as one, along each axis
 NEIGHBOURS = 8
 SIZE_STEPS = 4  # per natural logarithm
 PLACE_STEPS = 12  # per radius of the page
 
+LANDMARK = np.dtype([("at", "<c8"), ("radius", "<f4"), ("key", "<i8"), ("nearest", "<u2", NEIGHBOURS)])
+Landmarks = NDArray[np.void]
+Shingles = NDArray[np.uint64]
+
 
 def landmarks_of(paths: Paths) -> Landmarks:
     shapes = shapes_of(paths)
     rows = shapes.usable()
     rows = rows[np.argsort(-shapes.radius[rows], kind="stable")[:MOST]]
-    marks = np.empty(len(rows), LANDMARK)
+    marks = np.zeros(len(rows), LANDMARK)
     marks["at"], marks["radius"] = shapes.centre[rows] @ (1, 1j), shapes.radius[rows]
     marks["key"] = hashed(shapes.cell[rows] / COARSER, shapes.strength[rows].argmax(axis=1))
+    apart = abs(marks["at"][:, None] - marks["at"]) + np.diag(np.full(len(marks), np.inf))
+    nearest = np.argsort(apart, axis=1)[:, :-1][:, :NEIGHBOURS]
+    marks["nearest"][:, : nearest.shape[1]] = nearest
     return marks
+
+
+class View:
+    """Landmarks with all their shingles, in order so that two views' can be joined."""
+
+    def __init__(self, marks: Landmarks) -> None:
+        shingles = np.hstack([marks["key"].astype(np.uint64)[:, None], placed(marks), paired(marks)])
+        order = np.argsort(shingles, axis=None)
+        self.marks = marks
+        self.shingles: Shingles = shingles.ravel()[order]
+        self.owners = order // shingles.shape[1]
 
 
 def placed(marks: Landmarks) -> Shingles:
@@ -43,11 +57,10 @@ def placed(marks: Landmarks) -> Shingles:
 
 def paired(marks: Landmarks) -> Shingles:
     """(n, neighbours) each key with a neighbour's key, size and distance. These outlast edits and crops."""
-    apart = abs(marks["at"][:, None] - marks["at"])
-    nearest = np.argsort(apart + np.diag(np.full(len(marks), np.inf)), axis=1)[:, :-1][:, :NEIGHBOURS]
+    nearest = marks["nearest"][:, : len(marks) - 1]
     radius, key = marks["radius"][:, None], marks["key"][:, None]
     size = SIZE_STEPS * np.log(radius / marks["radius"][nearest]) + 0.5
-    distance = SIZE_STEPS * np.log(0.5 + np.take_along_axis(apart, nearest, axis=1) / radius)
+    distance = SIZE_STEPS * np.log(0.5 + abs(marks["at"][:, None] - marks["at"][nearest]) / radius)
     return _mixed(key, marks["key"][nearest], size, distance)
 
 

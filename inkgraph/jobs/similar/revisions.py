@@ -1,10 +1,9 @@
 """Finds a page's revisions in an archive: bands propose pages, and alignment verifies them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,7 +17,6 @@ from inkgraph.graphs import Ink
 from inkgraph.ingest.extract import SETTINGS
 from inkgraph.jobs.similar.derived import QueryPage, derive, query_pages
 from inkgraph.packing import unpack_ink
-from inkgraph.revisions.alignment import Alignment
 from inkgraph.revisions.diff import diff, pose
 from inkgraph.revisions.fingerprint import Fingerprint, bands, compare, fingerprint
 from inkgraph.revisions.landmarks import LANDMARK
@@ -27,7 +25,7 @@ from inkgraph.types.documents import Progress
 from inkgraph.types.similarity import Diff, Duplicate, Duplicates, SimilarPage, SimilarPages
 from inkgraph.workers.pools import Pool
 
-VERSION = f"1.{SETTINGS['version']}"
+VERSION = f"2.{SETTINGS['version']}"
 """Of the fingerprints, and of the path keys that they are made from."""
 
 VIEWS = ("sharp", "blurred")
@@ -35,6 +33,7 @@ RELATED = 0.2  # the least score of a revision
 FEWEST_BANDS = 2
 MOST_VERIFIED = 200  # beyond the k that are asked for
 PATIENCE, DUPLICATE_PATIENCE = 30, 5  # a search ends when this many candidates in a row have failed
+READ_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,13 @@ class _Page:
     bands: list[int]
     box: Box
     placement: Placement
+
+
+class _Match(NamedTuple):
+    page_id: int
+    score: float
+    box: Box
+    pose: tuple[float, float]
 
 
 def is_current(database: Database, snapshot: Snapshot) -> bool:
@@ -79,7 +85,6 @@ class RevisionSearch:
     def __init__(self, database: Database, snapshot: Snapshot, complete: bool) -> None:
         self._database = database
         self._snapshot = snapshot
-        self._page = lru_cache(1000)(self._fetch)
         self._complete = complete
         self._compared = 0
 
@@ -87,26 +92,23 @@ class RevisionSearch:
         """The k best revisions of each page. The page itself is not one, but its copies are."""
         hits = []
         for query in query_pages(file, page, self._snapshot):
-            ours = (query.stored and self._page(query.stored[1])) or _page_of(query.ink)
+            ours = self._query(query)
             if exhaustive:
                 everything = list(self._snapshot.places)
                 found = self._verify(ours, everything, RELATED, len(everything), len(everything))
             else:
                 found = self._verify(ours, self._candidates(ours), RELATED, PATIENCE, k + MOST_VERIFIED)
-            hits += self._ranked(query, ours, found)[:k]
+            hits += self._ranked(query, found)[:k]
         return SimilarPages(tuple(hits), self._complete, self._compared)
 
     def duplicates(self, least: float, progress: Progress | None) -> Duplicates:
         """The pairs of pages that score `least` or more. Copies of a file are paired with the first."""
         places = self._snapshot.places
         scores: dict[tuple[int, int], float] = {}
-        for done, page_id in enumerate(places, 1):
-            if ours := self._page(page_id):
-                others = [
-                    id for id in self._candidates(ours) if id != page_id and (id, page_id) not in scores
-                ]
-                found = self._verify(ours, others, least, DUPLICATE_PATIENCE, MOST_VERIFIED)
-                scores |= {(page_id, other): score for other, score, _, _ in found}
+        for done, (page_id, ours) in enumerate(self._pages(list(places)), 1):
+            others = [id for id in self._candidates(ours) if id != page_id and (id, page_id) not in scores]
+            found = self._verify(ours, others, least, DUPLICATE_PATIENCE, MOST_VERIFIED)
+            scores |= {(page_id, match.page_id): match.score for match in found}
             if progress:
                 progress(done, len(places))
         pairs = [(places[a][0], places[b][0], score) for (a, b), score in scores.items()]
@@ -120,25 +122,23 @@ class RevisionSearch:
 
     def _verify(
         self, ours: _Page, ids: Sequence[int], least: float, patience: int, most: int
-    ) -> list[tuple[int, float, Alignment, _Page]]:
+    ) -> list[_Match]:
         found, failures = [], 0
-        for page_id in ids[:most]:
-            theirs = self._page(page_id)
+        for page_id, theirs in self._pages(ids[:most]):
             self._compared += 1
-            if theirs and (match := compare(ours.fingerprint, theirs.fingerprint)) and match[0] >= least:
-                found.append((page_id, *match, theirs))
+            if (match := compare(ours.fingerprint, theirs.fingerprint)) and match[0] >= least:
+                turn = pose(match[1].matrix, ours.placement, theirs.placement)
+                found.append(_Match(page_id, match[0], theirs.box, turn))
                 failures = 0
             elif (failures := failures + 1) == patience:
                 return found
         self._complete &= len(ids) <= most
         return found
 
-    def _ranked(
-        self, query: QueryPage, ours: _Page, found: list[tuple[int, float, Alignment, _Page]]
-    ) -> list[SimilarPage]:
+    def _ranked(self, query: QueryPage, found: list[_Match]) -> list[SimilarPage]:
         listed = [
-            (-score, place, page_id, theirs.box, pose(alignment.matrix, ours.placement, theirs.placement))
-            for page_id, score, alignment, theirs in found
+            (-score, place, page_id, box, turn)
+            for page_id, score, box, turn in found
             for place in self._snapshot.places[page_id]
             if not (query.stored and place == (str(query.path), query.number))
         ]
@@ -147,13 +147,22 @@ class RevisionSearch:
             for rank, (score, place, page_id, box, turn) in enumerate(sorted(listed), 1)
         ]
 
-    def _fetch(self, page_id: int) -> _Page | None:
-        if (row := revisions.read(self._database, self._snapshot.archive, page_id)) is None:
-            return None
-        stored, box, placement = row
-        sharp, blurred = (np.frombuffer(stored[view], LANDMARK) for view in VIEWS)
-        made = Fingerprint(sharp, blurred, stored["thumbnail"], stored["zoom"])
-        return _Page(made, stored["bands"], tuple(box), Placement(*placement))
+    def _pages(self, ids: Sequence[int]) -> Iterator[tuple[int, _Page]]:
+        """Those that have a fingerprint, in order. Only a few are held at a time."""
+        for start in range(0, len(ids), READ_AT_ONCE):
+            batch = ids[start : start + READ_AT_ONCE]
+            rows = revisions.read(self._database, self._snapshot.archive, batch)
+            yield from ((page_id, _stored_page(*rows[page_id])) for page_id in batch if page_id in rows)
+
+    def _query(self, query: QueryPage) -> _Page:
+        stored = self._pages([query.stored[1]] if query.stored else [])
+        return next((page for _, page in stored), None) or _page_of(query.ink)
+
+
+def _stored_page(stored: dict[str, Any], box: list[float], placement: list[float]) -> _Page:
+    sharp, blurred = (np.frombuffer(stored[view], LANDMARK) for view in VIEWS)
+    made, (x0, y0, x1, y1) = Fingerprint(sharp, blurred, stored["thumbnail"], stored["zoom"]), box
+    return _Page(made, stored["bands"], (x0, y0, x1, y1), Placement(*placement))
 
 
 def _page_of(ink: Ink) -> _Page:
@@ -164,4 +173,4 @@ def _page_of(ink: Ink) -> _Page:
 def _stored_form(tones: bytes) -> dict[str, Any]:
     made = fingerprint(unpack_ink(tones))
     landmarks = {view: getattr(made, view).tobytes() for view in VIEWS}
-    return vars(made) | landmarks | {"bands": bands(made), "version": VERSION}
+    return asdict(made) | landmarks | {"bands": bands(made), "version": VERSION}
