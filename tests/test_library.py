@@ -20,8 +20,11 @@ def test_symbols_and_decisions_outlive_a_restart_a_revision_and_a_move(archive, 
     boxes = [Crop("a.png", 1, box) for box in drawing_set(archive, folder)]
     library = archive.library
     library.add("pump", [boxes[0]])
-    library.add("bed", [boxes[2]], unlike=[boxes[1]])
+    library.add("bed", boxes[2], unlike=boxes[1])
     assert library.count().totals == {"pump": 5, "bed": 2}
+    (tmp_path / "pumps").mkdir()
+    Image.fromarray(example(SYMBOLS["pump"])).save(tmp_path / "pumps" / "a.png")
+    assert sum(hit.accepted for hit in library.preview(str(tmp_path / "pumps")).hits) == 5
     for verdict in ("accepted", "rejected"):
         library.decide("pump", boxes[1], verdict)
     library.decide("bed", boxes[4], "added")

@@ -3,7 +3,7 @@
 import pytest
 from PIL import Image
 
-from inkgraph import Archive, Crop, UsageError
+from inkgraph import Archive, Crop, InputError, Limits, UsageError
 from inkgraph.jobs.examples import named
 from inkgraph.types.discovery import Settings
 
@@ -17,6 +17,7 @@ MISTAKES = {
     "k is -3": lambda archive: archive.library.preview(["a.png"], k=-3),
     "method is 'magic'": lambda archive: archive.query("a.png", method="magic"),
     "ignore text": lambda archive: archive.query("a.png", method="ilp", ignore_text=True),
+    "no page 0": lambda archive: Limits(pages=[0, 1]),
     "No example": lambda archive: archive.count([]),
     "kind is 'tree'": lambda archive: archive.graph("a.png", kind="tree"),
     "kind is 'bush'": lambda archive: archive.word_graphs("a.png", kind="bush"),
@@ -41,3 +42,9 @@ def test_a_legend_may_hold_what_systems_leave_in_folders(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         Image.new("L", (1, 1)).save(tmp_path / name)
     assert named(tmp_path, legend=True) == {"pump": [tmp_path / "pump.png"]}
+
+
+@pytest.mark.parametrize("legend", [False, True])
+def test_an_empty_name_is_not_the_working_directory(legend):
+    with pytest.raises(InputError, match="the path is empty"):
+        named("", legend)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from inkgraph.errors import InputError, UsageError
+from inkgraph.filenames import canonical
 from inkgraph.ingest.files import is_hidden
 from inkgraph.ingest.readers import read_example, skip_reason
 from inkgraph.sheet import Sheet
@@ -29,7 +30,7 @@ def named(examples: Examples, legend: bool = False) -> dict[str, list[Source]]:
         if not group:
             raise InputError(name, "no example was given")
         queries[f"{name}-{len(queries) + 1}" if name in queries else name] = [
-            f for s in group for f in _files(s)
+            f for s in group for f in files(s)
         ]
     if not queries:
         raise UsageError("No example was given.")
@@ -68,7 +69,7 @@ def _name(source: Source) -> str:
 
 def _entries(source: Source) -> list[Source]:
     """The drawings and subfolders of a folder. Anything else stands for itself."""
-    if isinstance(source, Crop | np.ndarray) or not Path(source).is_dir():
+    if isinstance(source, Crop | np.ndarray) or not canonical(source).is_dir():
         return [source]
     shown = [path for path in sorted(Path(source).iterdir()) if not is_hidden(path)]
     if entries := [path for path in shown if path.is_dir() or not skip_reason(path)]:
@@ -76,6 +77,7 @@ def _entries(source: Source) -> list[Source]:
     raise InputError(source, "the folder holds no image, PDF, DXF or SVG file")
 
 
-def _files(source: Source) -> list[Source]:
+def files(source: Source) -> list[Source]:
+    """The drawings at any depth of a folder. Anything else stands for itself."""
     entries = _entries(source)
-    return entries if entries[0] is source else [file for entry in entries for file in _files(entry)]
+    return entries if entries[0] is source else [file for entry in entries for file in files(entry)]

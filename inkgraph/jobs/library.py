@@ -23,7 +23,7 @@ from inkgraph.types.hits import Count, Hit, Results
 from inkgraph.types.library import Decision, Review, Symbol, Verdict
 from inkgraph.types.requests import NO_LIMITS, Crop, Limits, Source, require_k
 
-Pictures = Sequence[Source | Sheet]
+Pictures = Source | Sheet | Sequence[Source | Sheet]
 
 LONGEST_NAME = 200
 
@@ -176,9 +176,12 @@ class Library:
         return imprint(place.cut_from(self._recent_ink(page_id, str(place.document), place.page)).pixels)
 
     def _sheets(self, pictures: Pictures) -> list[Sheet]:
-        return [
-            each if isinstance(each, Sheet) else sources.picture(each, self._store.ink) for each in pictures
-        ]
+        """As in a query, one picture needs no list, and a folder stands for the files in it."""
+        if isinstance(pictures, Sheet):
+            return [pictures]
+        if isinstance(pictures, Sequence) and not isinstance(pictures, str):
+            return [sheet for each in pictures for sheet in self._sheets(each)]
+        return [sources.picture(file, self._store.ink) for file in sources.files(pictures)]
 
     def _checked(self, name: str, pictures: Pictures, least: int = 0) -> list[Sheet]:
         """A picture that cannot be searched for is refused now, or it would stop every later count."""
@@ -189,12 +192,12 @@ class Library:
         return sheets
 
     def _pattern(self, name: str, pictures: Pictures) -> Pattern:
-        if not pictures:
+        if not (sheets := self._sheets(pictures)):
             raise UsageError("No example was given.")
-        return pattern_of(name, [example_of(sheet, "The picture") for sheet in self._sheets(pictures)])
+        return pattern_of(name, [example_of(sheet, "The picture") for sheet in sheets])
 
     def _rivals(self, pictures: Pictures) -> list[Pattern]:
-        return [self._pattern("counter-example", [picture]) for picture in pictures]
+        return [self._pattern("counter-example", sheet) for sheet in self._sheets(pictures)]
 
 
 def _relocated(decision: Decision, snapshot: Snapshot) -> Decision:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgraph.errors import InputError, UsageError
-from inkgraph.filenames import PathLike
+from inkgraph.filenames import PathLike, listed
 from inkgraph.graphs import BLACK, Ink
 from inkgraph.sheet import WORKING, Box, Placement, Sheet
 
@@ -55,6 +55,16 @@ class Limits:
     scale: tuple[float, float] | None = None
     angle: tuple[float, float] | None = None  # counter-clockwise from the first to the second, in degrees
     mirrored: bool | None = None
+
+    def __post_init__(self) -> None:
+        """Corners and scales may come in either order. Documents are copied, for they are read often."""
+        if self.pages and min(self.pages) < 1:
+            raise UsageError(f"Pages count from 1, so there is no page {min(self.pages)}.")
+        object.__setattr__(self, "documents", tuple(listed(self.documents)))
+        if self.area is not None:
+            object.__setattr__(self, "area", Placement().box(self.area))
+        if self.scale is not None:
+            object.__setattr__(self, "scale", (min(self.scale), max(self.scale)))
 
     @property
     def restrict_pose(self) -> bool:
