@@ -25,7 +25,7 @@ from inkgraph.commands import (
 )
 from inkgraph.commands.options import FAILED, WRONG_USAGE
 from inkgraph.commands.output import note
-from inkgraph.commands.startup import Command, CompiledCommand
+from inkgraph.commands.startup import Command, CompiledCommand, insist_on_utf8
 from inkgraph.errors import InkgraphError, UsageError
 
 app = typer.Typer(
@@ -88,6 +88,8 @@ class _Notes(logging.Handler):
 
 def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit: 0 done, 1 failed, 2 wrong usage, 3 done but some files failed."""
+    if arguments is None:
+        insist_on_utf8()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     library = logging.getLogger("inkgraph")

@@ -1,5 +1,6 @@
 """What all commands have in common: help, errors, exit statuses and progress."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -60,6 +61,8 @@ def test_the_version_is_printed(cli):
     "line",
     [
         "list --archive ''",
+        "ingest '' --prune",
+        "query a.png --images ''",
         "query a.png --all -k 3",
         "words a.png --all -k 3",
         "query a.png --ignore-text --method regions",
@@ -93,6 +96,12 @@ def test_commands_show_places_alike_and_name_the_cause_of_a_failure(cli, archive
     no_page = run("count plans/a.png --page 2-9")
     assert no_page.status == 1 and "no page 2: the longest document has 1 page" in no_page.stderr
     assert "Error: plans/a.png: " in run("export a.png -o plans/a.png/graph.gxl").stderr
+
+
+def test_arguments_are_utf8_in_every_locale():
+    ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    run = subprocess.run([sys.executable, "-m", "inkgraph", "план"], capture_output=True, env=ascii_locale)
+    assert run.returncode == 2 and "'план'" in run.stderr.decode()
 
 
 def test_a_fault_gives_a_traceback_only_on_request(cli, database, monkeypatch):

@@ -1,5 +1,8 @@
 import csv
 import io
+import os
+from contextlib import redirect_stdout
+from pathlib import Path
 
 import pytest
 
@@ -38,3 +41,12 @@ def test_columns_line_up_whatever_the_letters(capsys):
         "図面       7",
         r"a\nb c  1200",
     ]
+
+
+@pytest.mark.parametrize("format", Format)
+def test_a_reader_that_leaves_early_does_not_stop_the_command(format):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w", encoding="utf-8") as pipe, redirect_stdout(pipe):
+        print_rows([{"n": n} for n in range(5000)], format)
+        assert os.path.samestat(os.fstat(writer), Path(os.devnull).stat())

@@ -1,7 +1,6 @@
 """`inkgraph list`, `remove` and `export`: the commands that work on stored documents."""
 
 import sys
-from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +8,7 @@ from typing import Annotated
 import typer
 
 from inkgraph.commands.options import ArchiveOption, Format, FormatOption
-from inkgraph.commands.output import note
+from inkgraph.commands.output import note, printing
 from inkgraph.commands.places import print_places
 from inkgraph.commands.progress import progress
 
@@ -96,9 +95,12 @@ def export(
         found = opened.graph(document, page, graph)
     if format is None and output and output.suffix.lower() == ".gxl":
         format = GraphFormat.GXL
-    if output:
-        output.parent.mkdir(parents=True, exist_ok=True)
-    with output.open("wb") if output else nullcontext(sys.stdout.buffer) as file:
-        (write_gxl if format is GraphFormat.GXL else write_graphml)(found, file)
-    if output:
-        note(f"Wrote {output}")
+    write = write_gxl if format is GraphFormat.GXL else write_graphml
+    if output is None:
+        with printing():
+            write(found, sys.stdout.buffer)
+        return
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with output.open("wb") as file:
+        write(found, file)
+    note(f"Wrote {output}")

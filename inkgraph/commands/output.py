@@ -2,9 +2,11 @@
 
 import json
 import math
+import os
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from inkgraph.commands.options import Format
@@ -25,7 +27,8 @@ def print_rows(rows: Sequence[Row], format: Format, columns: Sequence[str] | Non
         print_json([{column: row[column] for column in columns} for row in rows])
     elif columns:
         cells = [[row[column] for column in columns] for row in rows]
-        (_print_csv if format is Format.CSV else _print_table)(columns, cells)
+        with printing():
+            (_print_csv if format is Format.CSV else _print_table)(columns, cells)
 
 
 def print_json(value: Any, default: Callable[[Any], Any] = str) -> None:
@@ -43,7 +46,18 @@ def print_json(value: Any, default: Callable[[Any], Any] = str) -> None:
                 return [strict(item) for item in value]
         return strict(default(value))
 
-    print(json.dumps(strict(value)))
+    with printing():
+        print(json.dumps(strict(value)))
+
+
+@contextmanager
+def printing() -> Iterator[None]:
+    """A reader such as `head` may leave early. The command still writes its files, and keeps its status."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def note(message: str) -> None:

@@ -1,6 +1,7 @@
 """What comes between parsing a command and running it: quick imports, and word of a first compilation."""
 
 import gc
+import os
 import sys
 from functools import cache
 from importlib import import_module
@@ -17,6 +18,11 @@ COMPILING = "Compiling the hot loops. This is done once, and can take a minute."
 class Command(TyperCommand):
     """A command that needs no compiled loop."""
 
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if "" in args:  # as a path it would mean the working directory
+            ctx.fail("An argument is empty. Is a shell variable not set?")
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: Any) -> Any:
         self.prepare()
         return super().invoke(ctx)
@@ -32,6 +38,12 @@ class CompiledCommand(Command):
         super().prepare()
         _import_without("numba.np.arraymath", "scipy.linalg.cython_blas")
         _listen_for_compiling()
+
+
+def insist_on_utf8() -> None:
+    """Start again in UTF-8 mode if the locale has another encoding, or a file would have a name in each."""
+    if sys.getfilesystemencoding() != "utf-8" and os.environ.get("PYTHONUTF8") != "1":
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
 
 
 def announce_first_extraction() -> None:
