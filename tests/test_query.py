@@ -127,6 +127,8 @@ def test_no_match_is_an_answer(sheets):
         ({"mirrored": True}, lambda pose: pose.mirrored),
         ({"mirrored": False}, lambda pose: not pose.mirrored),
         ({"scale": (0.1, 1.0)}, lambda pose: pose.scale <= 1),
+        ({"scale": (1.0, 0.1)}, lambda pose: pose.scale <= 1),
+        ({"area": (1000, 500, 0, 0)}, lambda pose: pose.x < 1000 and pose.y < 500),
         ({"angle": (270, 90)}, lambda pose: not 90 < pose.angle < 270),
         ({"area": (0, 0, 1000, 500)}, lambda pose: pose.x < 1000 and pose.y < 500),
         ({"pages": [2]}, lambda pose: False),
@@ -238,3 +240,39 @@ def test_one_picture_gives_the_same_hits_however_it_is_saved(archive, tmp_path):
     archive.ingest(tmp_path, workers=1)
     found = Counter((hit.box, hit.score) for hit in archive.query(pictures("pump"), k=None).hits)
     assert list(found.values()) == [5, 5]
+
+
+def test_an_unusable_example_does_not_cost_the_others_their_answer(sheets, cli, tmp_path):
+    pump = save(tmp_path / "pump.png", example(SYMBOLS["pump"]))
+    blank = save(tmp_path / "blank.png", np.full((60, 60), 255, np.uint8))
+    options = ("--archive", sheets.archive.name, "--document", "pump.png", "--format", "json")
+    run = cli("query", blank, pump, tmp_path / "gone.png", "--images", tmp_path / "out", *options)
+    assert (run.status, run.stdout) == (3, cli("query", pump, *options).stdout)
+    assert "blank.png: the example is blank" in run.stderr and "gone.png" in run.stderr
+    for wholly_failed in ("query", blank), ("query", pump, "--not", blank), ("count", pump, blank):
+        run = cli(*wholly_failed, *options)
+        assert (run.status, run.stdout) == (1, "")
+
+
+def test_no_match_is_exported_in_every_format(sheets, cli, tmp_path):
+    pump = save(tmp_path / "pump.png", example(SYMBOLS["pump"]))
+    files = [tmp_path / f"none.{ending}" for ending in ("pdf", "csv", "json", "html")]
+    exports = [f"--export={file}" for file in files]
+    assert (
+        cli("count", pump, "--archive", sheets.archive.name, "--document", "blank.png", *exports).status == 0
+    )
+    assert all(file.stat().st_size for file in files)
+
+
+def test_a_name_that_is_not_utf8_is_exported(sheets, tmp_path):
+    legend = {"caf\udce9": example(SYMBOLS["pump"])}
+    sheets.archive.report(tmp_path / "count.csv", sheets.count("pump", legend), legend)
+    assert "caf\\udce9,all,,8," in (tmp_path / "count.csv").read_text("utf-8")
+
+
+def test_a_search_of_no_drawing_says_so(archive, cli, tmp_path):
+    pump = save(tmp_path / "pump.png", example(SYMBOLS["pump"]))
+    archive.ingest([])
+    for command in "query", "count":
+        run = cli(command, pump, "--archive", archive.name)
+        assert run.status == 0 and "No drawing was searched" in run.stderr

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from inkgraph.commands.output import plural
+from inkgraph.commands.output import note, plural
 from inkgraph.errors import InkgraphError
 
 if TYPE_CHECKING:
@@ -128,6 +128,12 @@ def require_pages(archive: "Archive", limits: "Limits") -> None:
             raise InkgraphError(
                 f"There is no page {min(limits.pages)}: the longest document has {plural(longest, 'page')}."
             )
+
+
+def note_if_no_drawing(archive: "Archive", limits: "Limits") -> None:
+    """Explain a search for symbols that could not have found any."""
+    if not any(each.kind == "drawing" for each in archive.documents(limits.documents)):
+        note("No drawing was searched. Symbols are found only in what was ingested with --kind drawing.")
 
 
 def box_of(text: str, option: str) -> tuple[float, float, float, float]:

@@ -9,6 +9,7 @@ import typer
 
 from inkgraph.commands.batch import each_usable, exit_if_any_failed
 from inkgraph.commands.options import ArchiveOption, Format, FormatOption
+from inkgraph.commands.output import note
 from inkgraph.commands.places import columns_of, print_places
 from inkgraph.commands.progress import progress
 from inkgraph.commands.similar import Files, PageOption, RegionsOption
@@ -56,6 +57,8 @@ def groups(
         columns = ["document", "page", "group", "source"]
         cells = [(*place, group.name, group.source) for group in found for place in group.pages]
         print_places([dict(zip(columns, row, strict=True)) for row in cells], format, columns)
+    if not found:
+        note("The archive has no groups.")
 
 
 def assign(

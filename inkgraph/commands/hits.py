@@ -1,9 +1,10 @@
 """Hits and counts as a table, JSON, CSV, pictures or exported files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from inkgraph.commands.batch import Queries
 from inkgraph.commands.options import Format
 from inkgraph.commands.output import note, plural, print_json
 from inkgraph.commands.places import print_places
@@ -13,9 +14,6 @@ from inkgraph.exports.records import count_record, record, tally_rows
 if TYPE_CHECKING:
     from inkgraph.archive import Archive
     from inkgraph.types.hits import Count, Hit, Results
-    from inkgraph.types.requests import Source
-
-Queries = Mapping[str, Sequence["Source"]]
 
 COLUMNS = ("query", "rank", "document", "page", "box", "score", "angle", "scale", "mirrored")
 TALLY_COLUMNS = ("query", "document", "page", "count", "doubtful")

@@ -1,11 +1,13 @@
 """`inkgraph query`, `count` and `takeoff`: the commands that find symbols."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from inkgraph.commands import asking
+from inkgraph.commands.batch import ask_usable, exit_if_any_failed
 from inkgraph.commands.hits import print_count, print_results, write_exports, write_images
 from inkgraph.commands.options import ArchiveOption, Format, FormatOption
 from inkgraph.commands.output import note, plural
@@ -71,21 +73,24 @@ def query(
     limits = asking.limits_of(document, page, area, scale, angle, mirrored)
     with Archive(archive) as opened:
         asking.require_pages(opened, limits)
+        search = partial(
+            opened.query,
+            k=k,
+            unlike=rivals,
+            ignore_text=ignore_text,
+            limits=limits,
+            method=method,
+            explain=explain,
+        )
         with progress("Searching"):
-            results = opened.query(
-                queries,
-                k=k,
-                unlike=rivals,
-                ignore_text=ignore_text,
-                limits=limits,
-                method=method,
-                explain=explain,
-            )
+            results, usable = ask_usable(queries, search)
         print_results(results, format)
-        write_images(opened, images, results.hits, queries)
+        asking.note_if_no_drawing(opened, limits)
+        write_images(opened, images, results.hits, usable)
         if explain and images is None:
             note("With --images DIR, each hit's correspondence is drawn too.")
-        write_exports(opened, export, results, queries)
+        write_exports(opened, export, results, usable)
+    exit_if_any_failed(queries, usable)
 
 
 def count(
@@ -118,6 +123,7 @@ def count(
         with progress("Counting"):
             counted = opened.count(legend, unlike=rivals, ignore_text=ignore_text, limits=limits)
         print_count(counted, format, totals)
+        asking.note_if_no_drawing(opened, limits)
         write_images(opened, images, counted.hits + counted.doubtful, legend)
         write_exports(opened, export, counted, legend)
 

@@ -1,12 +1,14 @@
 """`inkgraph words` and `word-graphs`: the commands for handwriting."""
 
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from inkgraph.commands import asking
+from inkgraph.commands.batch import ask_usable, exit_if_any_failed
 from inkgraph.commands.hits import print_results, write_images
 from inkgraph.commands.options import ArchiveOption, Format, FormatOption
 from inkgraph.commands.output import note, plural
@@ -47,10 +49,12 @@ def words(
     limits = asking.limits_of(document, page)
     with Archive(archive) as opened:
         asking.require_pages(opened, limits)
+        search = partial(opened.words, k=k, documents=limits.documents, pages=limits.pages)
         with progress("Searching"):
-            results = opened.words(queries, k=k, documents=limits.documents, pages=limits.pages)
+            results, usable = ask_usable(queries, search)
         print_results(results, format)
-        write_images(opened, images, results.hits, queries)
+        write_images(opened, images, results.hits, usable)
+    exit_if_any_failed(queries, usable)
 
 
 def word_graphs(

@@ -24,7 +24,8 @@ def write(file: Path, takeoff: Takeoff) -> None:
 def _csv(file: Path, takeoff: Takeoff) -> None:
     columns = "query", "document", "page", "count", "doubtful"
     rows = ([row[column] for column in columns] for row in tally_rows(takeoff.count))
-    with file.open("w", encoding="utf-8-sig", newline="") as opened:  # Excel needs the mark to read UTF-8.
+    # Excel needs the mark to read UTF-8.
+    with file.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as opened:
         write_csv(opened, [columns, *rows])
 
 

@@ -11,9 +11,8 @@ from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
-from PIL import Image
+from PIL import Image, ImageDraw
 
-from inkgraph.errors import InkgraphError
 from inkgraph.exports.pictures import colour_of
 from inkgraph.exports.takeoff import Takeoff, standing
 from inkgraph.ingest.files import has_changed
@@ -32,7 +31,8 @@ log = logging.getLogger(__name__)
 def write_pdf(file: Path, takeoff: Takeoff) -> None:
     sheets = takeoff.sheets()
     if not sheets:
-        raise InkgraphError("Nothing was found, so there is no sheet to mark up.")
+        _write_notice(file, "Nothing was found, so there is no sheet to mark up.")
+        return
     with closing(pdfium.PdfDocument.new()) as pdf:
         for path, places in groupby(sheets, key=lambda place: place[0]):
             numbers = [number for _, number in places]
@@ -42,6 +42,13 @@ def write_pdf(file: Path, takeoff: Takeoff) -> None:
                     _annotate(page, frame, hit, takeoff.count.symbols)
                 page.close()
         pdf.save(file)
+
+
+def _write_notice(file: Path, text: str) -> None:
+    """A PDF must have a page, and an earlier export must not be left to pass for this one."""
+    page = Image.new("1", (8 * DPI, 2 * DPI), "white")
+    ImageDraw.Draw(page).text((4 * DPI, DPI), text, "black", anchor="mm", font_size=DPI / 5)
+    page.save(file, "PDF", resolution=DPI)
 
 
 def _append(
