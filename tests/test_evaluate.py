@@ -159,6 +159,17 @@ def test_recognize_names_turned_symbols_and_doubts_a_stranger(labelled):
     assert not stranger.accepted
 
 
+def test_a_line_through_a_symbol_does_not_make_it_doubtful(labelled):
+    pictures = []
+    for symbol in SYMBOLS:
+        drawing = Drawing(200, 200)
+        drawing.plant(symbol, Pose(100, 100, angle=40))
+        drawing.rule(60j, 200 + 130j)
+        pictures.append(drawing.pixels)
+    answers = recognize(pictures, labelled[0] / "queries")
+    assert [(each.symbol, each.accepted) for each in answers] == [(symbol.name, True) for symbol in SYMBOLS]
+
+
 def test_one_bad_picture_does_not_stop_recognition(labelled, cli, tmp_path):
     Image.new("L", (50, 50), 255).save(tmp_path / "blank.png")
     Image.fromarray(example(SYMBOLS[1])).save(tmp_path / "cutting.png")

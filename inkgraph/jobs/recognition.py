@@ -17,6 +17,7 @@ from inkgraph.types.requests import Examples, Source
 
 WHOLE = 0.6  # a match that spans less of the picture than this is a part of it
 FAINTEST = 0.1  # lower than a search's lowest score, since here some model is expected to fit
+FORWARD = 2 / 3  # the weight of finding the model in the picture: a picture has clutter, and a model has none
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Recognition:
 
     source: str
     symbol: str | None
-    score: float  # the mean of the two directions, 0 to 1
+    score: float  # the weighted mean of the two directions, 0 to 1
     accepted: bool
     runner_up: str | None
     runner_up_score: float
@@ -46,7 +47,10 @@ class _Picture:
         self.pattern = pattern
         self._pages = list(map(Isolated, pattern.models))
 
-    def holds(self, other: "_Picture") -> float:
+    def likeness(self, model: "_Picture") -> float:
+        return round(FORWARD * self._holds(model) + (1 - FORWARD) * model._holds(self), 4)
+
+    def _holds(self, other: "_Picture") -> float:
         """The score of the other's best match that spans this symbol."""
         weights = score.weights()
         terms = np.concatenate(
@@ -61,9 +65,7 @@ def _recognition(source: Source, known: Sequence[_Picture]) -> Recognition:
         picture = _Picture(*patterns_of({name: [source]}, _no_pages))
     except InputError as error:
         return Recognition(name, None, 0.0, False, None, 0.0, error.cause)
-    likeness = {
-        model.pattern.name: round((picture.holds(model) + model.holds(picture)) / 2, 4) for model in known
-    }
+    likeness = {model.pattern.name: picture.likeness(model) for model in known}
     ranked = sorted(((n, value) for n, value in likeness.items() if value), key=lambda pair: -pair[1])
     best, second, *_ = *ranked, (None, 0.0), (None, 0.0)
     return Recognition(name, *best, best[1] >= score.ACCEPTED, *second)
