@@ -30,6 +30,7 @@ class Snapshot:
         state: schema.State,
         listed: Mapping[str, Document],
         numbers: Collection[int] | None = None,
+        whole: int | None = None,
     ) -> None:
         self._database = database
         self.archive = archive
@@ -41,6 +42,7 @@ class Snapshot:
             for number, page_id in enumerate(document.page_ids, 1):
                 if numbers is None or number in numbers:
                     self.places.setdefault(page_id, []).append((path, number))
+        self._whole = whole or len(self.places)  # the pages of the archive, if this is a part
         self._versions = {document.extraction for document in listed.values()}
         self._visible = np.zeros(max(self.places, default=0) + 2, bool)  # the last stands for all newer ids
         self._visible[list(self.places)] = True
@@ -63,14 +65,14 @@ class Snapshot:
         if not (wanted := filenames.listed(patterns)):
             return self
         chosen = {path: self.documents[path] for path in filenames.select(self.documents, wanted)}
-        return Snapshot(self._database, self.archive, self.state, chosen)
+        return Snapshot(self._database, self.archive, self.state, chosen, whole=self._whole)
 
     def only_pages(self, numbers: Collection[int] | None) -> "Snapshot":
         """The part in which documents have only the pages with these numbers; the whole for None."""
         return (
             self
             if numbers is None
-            else Snapshot(self._database, self.archive, self.state, self.documents, numbers)
+            else Snapshot(self._database, self.archive, self.state, self.documents, numbers, self._whole)
         )
 
     def searchable(self, version: object) -> Self:
@@ -102,6 +104,10 @@ class Snapshot:
     @property
     def size(self) -> int:
         return len(self.places)
+
+    @property
+    def share(self) -> float:
+        return self.size / max(self._whole, 1)
 
     def counts(self, keys: Sequence[int]) -> dict[int, int]:
         """How many postings each key has in the whole archive, which is the cost of reading them."""

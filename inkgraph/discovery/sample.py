@@ -42,6 +42,10 @@ class Sample:
     def size(self) -> int:
         return len(self.packed)
 
+    @property
+    def share(self) -> float:
+        return 1.0
+
     def counts(self, keys: Sequence[int]) -> dict[int, int]:
         return {key: len(records) for key, records in self.postings(keys).items()}
 

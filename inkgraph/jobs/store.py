@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
-from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from inkgraph.cypher.connection import Database
+from inkgraph.cypher.schema import State
 from inkgraph.cypher.snapshot import Snapshot
 from inkgraph.errors import InkgraphError, UsageError
 from inkgraph.filenames import PathLike
@@ -31,6 +31,7 @@ class Store:
         self.name = name
         self.database = Database.connect()
         self._snapshot: Snapshot | None = None
+        self._pages: tuple[State, PageCache] | None = None
 
     def read(self, work: Callable[[Snapshot], Result]) -> Result:
         """Call `work` with the archive as it is now, and again if pages were deleted under it."""
@@ -72,11 +73,13 @@ class Store:
     def ink(self, document: PathLike, page: int) -> Ink:
         return self.read(lambda snapshot: stored_ink(snapshot, snapshot.page_id(document, page)))
 
-    @cached_property
-    def page_cache(self) -> "PageCache":
+    def page_cache(self, snapshot: Snapshot) -> "PageCache":
+        """A new one whenever the documents have changed, for `db load` can give an id to another page."""
         from inkgraph.matching.pages import PageCache
 
-        return PageCache()
+        if (cached := self._pages) is None or cached[0] != snapshot.state:
+            cached = self._pages = snapshot.state, PageCache()
+        return cached[1]
 
 
 def stored_ink(snapshot: Snapshot, page_id: int) -> Ink:

@@ -1,9 +1,8 @@
 """`Archive.query` and `Archive.count`: from the user's examples, through the matcher, to hits."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Self, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +21,9 @@ from inkgraph.matching.pattern import Pattern, pattern_of
 from inkgraph.matching.poses import placed
 from inkgraph.matching.ranking import Matches
 from inkgraph.matching.score import ACCEPTED, DOUBTFUL, LOWEST
-from inkgraph.matching.search import THREADS, Search
+from inkgraph.matching.search import Search
 from inkgraph.matching.template import Model
+from inkgraph.matching.threads import threads
 from inkgraph.packing import PackedPage
 from inkgraph.sheet import Box, Placement, Sheet, Text
 from inkgraph.types.hits import Correspondence, Count, Explained, Hit, Results, Segment
@@ -51,10 +51,13 @@ def query(
         raise UsageError("Only the default method can ignore text.")
     patterns, rivals = patterns_of(examples.named(queries), store.ink), _rivals(store, unlike)
 
-    def work(spotter: Spotter) -> Results:
-        return spotter.by(Method(method)).query(patterns, rivals, k, explain)
-
-    return spot(store, work, limits, ignore_text)
+    return spot(
+        store,
+        lambda spotter: spotter.query(patterns, rivals, k, explain),
+        limits,
+        ignore_text,
+        Method(method),
+    )
 
 
 def count(
@@ -65,12 +68,15 @@ def count(
 
 
 def spot(
-    store: Store, work: Callable[["Spotter"], Result], limits: Limits, ignore_text: bool = False
+    store: Store,
+    work: Callable[["Spotter"], Result],
+    limits: Limits,
+    ignore_text: bool = False,
+    method: Method = Method.DEFAULT,
 ) -> Result:
     """Call `work` with a spotter of the archive as it is now."""
-    cache = store.page_cache
     return store.search(
-        lambda snapshot: work(Spotter(snapshot, cache, limits, ignore_text)), limits.documents
+        lambda now: work(Spotter(now, store.page_cache(now), limits, ignore_text, method)), limits.documents
     )
 
 
@@ -87,31 +93,33 @@ def patterns_of(queries: Mapping[str, Sequence[Source]], ink_of: InkOf) -> list[
         return pattern_of(name, list(map(example_of, sheets, map(examples.label, queries[name]))))
 
     pictures = ([examples.picture(each, ink_of) for each in sources] for sources in queries.values())
-    with ThreadPoolExecutor(THREADS) as pool:
+    with threads() as pool:
         return list(pool.map(prepared, queries, pictures))
 
 
 class Spotter:
     """Searches of one snapshot under one set of limits."""
 
-    def __init__(self, snapshot: Snapshot, cache: PageCache, limits: Limits, ignore_text: bool) -> None:
-        self._snapshot = snapshot.only_pages(limits.pages)
-        self._search = Search(self._snapshot, cache, limits, text=0.0 if ignore_text else 1.0)
-        self._pairs: Pairing = aligned_pairs
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        cache: PageCache,
+        limits: Limits,
+        ignore_text: bool,
+        method: Method = Method.DEFAULT,
+    ) -> None:
+        self._snapshot = part = snapshot.only_pages(limits.pages)
         self._texts: dict[int, tuple[Text, ...]] = {}
         self._unfinished: set[int] = set()  # pages on which a matcher gave up
-
-    def by(self, method: Method) -> Self:
-        """Change to one of the published matchers."""
+        self._search = Search(part, cache, limits, text=0.0 if ignore_text else 1.0)
+        self._pairs: Pairing = aligned_pairs
         if method is not Method.DEFAULT:
             from inkgraph.matching.methods.search import MethodSearch
 
-            snapshot, cache, limits = self._snapshot, self._search.cache, self._search.limits
             search = MethodSearch(
-                snapshot, cache, limits, method=method, tables=snapshot.buckets(), unfinished=self._unfinished
+                part, cache, limits, method=method, tables=part.buckets(), unfinished=self._unfinished
             )
             self._search, self._pairs = search, search.pairs
-        return self
 
     def query(
         self, patterns: Sequence[Pattern], rivals: Sequence[Pattern], k: int | None, explain: bool = False

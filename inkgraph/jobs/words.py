@@ -10,6 +10,7 @@ import numpy as np
 
 from inkgraph.cypher import words
 from inkgraph.cypher.connection import Database
+from inkgraph.cypher.schema import State
 from inkgraph.cypher.snapshot import Snapshot
 from inkgraph.errors import DatabaseError, InkgraphError, require_one_of
 from inkgraph.filenames import PathLike
@@ -63,8 +64,8 @@ def _probes(queries: Mapping[str, Sequence[Source]], ink_of: InkOf) -> dict[str,
 
 
 @lru_cache(maxsize=2)
-def _held(sweep: str) -> dict[str, Candidate]:
-    """The words that were read lately, by key. A key can pass to another word only after a sweep."""
+def _held(state: State) -> dict[str, Candidate]:
+    """The words that were read lately, by key. Once the archive changes, a key may be another word's."""
     return {}
 
 
@@ -87,7 +88,7 @@ class StoredWords:
         return words.nearest(self._database, self._snapshot.archive, self._ids, vector, count)
 
     def candidates(self, keys: Sequence[str]) -> dict[str, Candidate]:
-        archive, held = self._snapshot.archive, _held(self._snapshot.state.sweep)
+        archive, held = self._snapshot.archive, _held(self._snapshot.state)
         found = {key: word for key in keys if (word := held.get(key))}
         if missing := [key for key in keys if key not in found]:
             for key, page_id, row, name, box, doubt, packed in words.read(self._database, missing):

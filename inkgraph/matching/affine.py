@@ -59,6 +59,9 @@ def squared_distance(pose: Floats, other: Lanes, size: float) -> Lanes:
 @inlined
 def coincide(pose: Floats, size: float, other: Floats, other_size: float) -> bool:
     """Whether two templates are posed in one place at one size, however they are turned."""
-    extent, other_extent = size * scale_of(pose), other_size * scale_of(other)
+    moved, extent = (pose[2] - other[2]) ** 2 + (pose[5] - other[5]) ** 2, size * scale_of(pose)
+    if moved >= (0.1 * extent) ** 2:
+        return False
+    other_extent = other_size * scale_of(other)
     small, large = min(extent, other_extent), max(extent, other_extent)
-    return large < 1.3 * small and (pose[2] - other[2]) ** 2 + (pose[5] - other[5]) ** 2 < (0.1 * small) ** 2
+    return large < 1.3 * small and moved < (0.1 * small) ** 2

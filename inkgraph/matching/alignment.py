@@ -26,8 +26,10 @@ class Room(NamedTuple):
     placed: Floats  # (PLACED, n) the template's samples on the page
     points: Floats  # (PLACED, PAGE_SAMPLES) samples of the page
     overhangs: Floats  # by piece
-    rows: Floats  # (7, n and more) one equation in each column
-    cells: Floats  # 7 x 8 by rows: a system of equations, or a map
+    rows: Floats  # (7, n and more) what each sample asks of a fit or a bend
+    system: Floats  # 7 x 8 by rows: the normal equations, and their solution
+    lacking: Floats  # (7, 7) a map of the length that the page lacks
+    by_role: Floats  # (2, 4) the length in all, and that which is lacking
 
 
 @jit
@@ -40,6 +42,8 @@ def room_for(template: Template) -> Room:
         np.empty(MOST_PIECES, np.float32),
         np.empty((7, (count // WIDTH + 2) * WIDTH), np.float32),
         np.empty(56, np.float32),
+        np.empty((7, 7), np.float32),
+        np.empty((2, 4), np.float32),
     )
 
 
@@ -101,7 +105,7 @@ def fit(
         root *= np.sqrt(TIP_WEIGHT * count)
         _demand(room.rows, end, own.x * unit, own.y * unit, tips.ux * root, tips.uy * root, distance * root)
         end += WIDTH
-    system = room.cells
+    system = room.system
     _normal_equations(room.rows, end, system)
     _restrain(system, pose, unit, count)
     for a, step in enumerate(_solution(system)):

@@ -17,7 +17,7 @@ from inkgraph.tiles import FIELDS, LENGTH, SURE, UX, UY, Tiles, X, Y
 # and that piece's row.
 GAP, BEST, PLACED = range(FIELDS, FIELDS + 3)
 
-MOST_PIECES = 4096
+MOST_PIECES = 8192
 LEVER = 1.55  # a turn of about 40 degrees counts as much as the whole reach
 
 

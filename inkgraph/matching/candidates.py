@@ -21,6 +21,7 @@ from inkgraph.matching.symmetry import canonical
 from inkgraph.matching.template import PATHS
 
 AGREEMENT, DUPLICATE = 0.14, 0.03  # shares of the symbol's size within which poses vote together, or are one
+WIDEST = 2.0**20  # working pixels, for sorting by page and x at once
 GRADES = 64  # of closeness
 VOTES = 0.5
 LEAST_PROMISE = 0.95
@@ -73,7 +74,7 @@ def _elect(pattern: Pattern, model: int, proposals: Proposals, complete: bool) -
     frames, own = pattern.probes.frames, pattern.models[model]
     rows = np.flatnonzero(frames.model[proposals.frame] == model)
     poses = canonical(proposals.pose.take(rows, axis=0), pattern.symmetries[model])
-    by_place = np.argsort(proposals.page[rows] * 65536.0 + poses[:, 2])
+    by_place = np.argsort(proposals.page[rows] * WIDEST + poses[:, 2].clip(0, WIDEST - 1))
     rows, poses = rows[by_place], poses.take(by_place, axis=0)
     page, path = proposals.page[rows], frames.path[proposals.frame[rows]]
     rarity = _rarity(path, proposals.closeness[rows])

@@ -104,56 +104,77 @@ def count_overhangs(page: PackedPage, template: Template, pose: Floats, pieces: 
 
 
 @lean
-def judge_template(
-    page: PackedPage, template: Template, pose: Floats, pieces: Floats, room: Room, terms: Floats
-) -> tuple[float, float]:
-    """What of the template the page lacks. Returns the component that holds it, and its tone there."""
-    samples, strokes, bits, size = template.samples, page.strokes, page.bits, template.size * scale_of(pose)
-    tolerance, placed, overhangs, lacking = tolerance_of(size), room.placed, room.overhangs, room.cells
-    assign(placed, placed.shape[1], pieces, REACH * tolerance)
-    whole, missing = room.rows[0], room.rows[1]
-    whole[:4], missing[:4], lacking[:] = 0, 0, 0
-    matched, owner, widest = 1e-6, -1.0, 0.0
-    tone = outlined = bent = misfit = askew = faint = borrowed = continued = 0.0
+def judge_absence(page: PackedPage, template: Template, pose: Floats, room: Room, terms: Floats) -> float:
+    """What of the assigned samples the page lacks. Returns how plain the symbol is, up to 1."""
+    samples, placed, size = template.samples, room.placed, template.size * scale_of(pose)
+    tolerance, cell, whole, missing = tolerance_of(size), template.size / 6, room.by_role[0], room.by_role[1]
+    room.by_role[:], room.lacking[:] = 0, 0
     for i in range(placed.shape[1]):
-        absence, length, role = _absence(placed[GAP, i], tolerance), placed[LENGTH, i], int(samples[ROLE, i])
-        # Lines that have run together leave ink but no stroke. Letters are dense enough to hit by chance.
-        excused = _is_ink(bits, placed[X, i], placed[Y, i]) * (1.0 if role == BODY else 0.3)
+        length, role = placed[LENGTH, i], int(samples[ROLE, i])
         whole[role] += length
-        missing[role] += length * absence * (1 - excused)
-        if role == BODY:
-            row, column = (
-                int(3.5 + 6 * samples[Y, i] / template.size),
-                int(3.5 + 6 * samples[X, i] / template.size),
-            )
-            lacking[8 * row + column] += length * absence * (1 - excused)
-        if role == BODY and absence < 1:
-            k, weight = int(placed[BEST, i]), length * (1 - absence)
-            s = int(pieces[k, STROKE])
-            matched, tone = matched + weight, tone + weight * strokes[s, TONE]
-            x, y = move(pose, samples[X, i], samples[Y, i])
-            bent += weight * ((placed[X, i] - x) ** 2 + (placed[Y, i] - y) ** 2)
-            sin = placed[UX, i] * pieces[k, UY] - placed[UY, i] * pieces[k, UX]
-            span = max(samples[SPAN, i] / template.size, pieces[k, LENGTH] / size)
-            askew += weight * min(sin * sin, 0.15) * _clip(10 * span - 2, 0.0, 1.0) * pieces[k, SURE]
-            misfit += weight * placed[GAP, i]
-            outlined += weight * strokes[s, SOLID] * (samples[THICKNESS, i] < 2 * LINE_WIDTH)
-            faint += weight * max(samples[SHADE, i] - strokes[s, TONE], 0)
-            borrowed += weight * (overhangs[k] > 0) * (1 - strokes[s, SOLID])
-            continued += weight * (overhangs[k] == 1) * (1 - strokes[s, SOLID])
-            if strokes[s, EXTENT] > widest:
-                owner, widest = strokes[s, COMPONENT], strokes[s, EXTENT]
+        absence = _absence(placed[GAP, i], tolerance)
+        if absence > 0:
+            # Lines that have run together leave ink but no stroke. Letters are dense enough to hit by chance.
+            excused = _is_ink(page.bits, placed[X, i], placed[Y, i]) * (1.0 if role == BODY else 0.3)
+            lack = length * absence * (1 - excused)
+            missing[role] += lack
+            if role == BODY:
+                room.lacking[int(3.5 + samples[Y, i] / cell), int(3.5 + samples[X, i] / cell)] += lack
     # An intricate symbol is traced less exactly, and is less likely to be imitated by chance.
     plainness = min(PLAIN * size / whole[BODY], 1.0)
     terms[score.MISSING] = plainness * missing[BODY] / whole[BODY]
-    terms[score.HOLE] = max(plainness * _worst_block(lacking) / size - 0.1, 0.0)
+    terms[score.HOLE] = max(plainness * _worst_block(room.lacking) / size - 0.1, 0.0)
     terms[score.LEADS_MISSING] = missing[LEAD] / (whole[LEAD] + 0.2 * size)
     terms[score.CLUTTER_MISSING] = missing[CLUTTER] / (whole[CLUTTER] + 0.5 * size)
     # Equal letters differ a little, and unequal ones have much in common. Squaring parts the two.
     terms[score.MARKS_MISSING] = min(2.8 * (missing[MARK] / (whole[MARK] + 0.3 * size)) ** 2, 0.65)
+    return plainness
+
+
+@inlined
+def _presence(placed: Floats, i: int, tolerance: float) -> float:
+    """How much of a sample's length the page has."""
+    return placed[LENGTH, i] * (1 - _absence(placed[GAP, i], tolerance))
+
+
+@lean
+def judge_fit(
+    template: Template, pose: Floats, pieces: Floats, placed: Floats, plainness: float, terms: Floats
+) -> None:
+    """How closely the body lies on the pieces that it has found."""
+    samples, size = template.samples, template.size * scale_of(pose)
+    tolerance, matched, bent, misfit, askew = tolerance_of(size), 1e-6, 0.0, 0.0, 0.0
+    for i in range(template.body):
+        k, weight = int(placed[BEST, i]), _presence(placed, i, tolerance)
+        x, y = move(pose, samples[X, i], samples[Y, i])
+        sin = placed[UX, i] * pieces[k, UY] - placed[UY, i] * pieces[k, UX]
+        span = max(samples[SPAN, i] / template.size, pieces[k, LENGTH] / size)
+        matched, misfit = matched + weight, misfit + weight * placed[GAP, i]
+        bent += weight * ((placed[X, i] - x) ** 2 + (placed[Y, i] - y) ** 2)
+        askew += weight * min(sin * sin, 0.15) * _clip(10 * span - 2, 0.0, 1.0) * pieces[k, SURE]
     terms[score.BENT] = max(np.sqrt(bent / matched) / tolerance - 0.15, 0.0)
     terms[score.MISFIT] = plainness * max(np.sqrt(misfit / matched) / tolerance - 0.4, 0.0)
     terms[score.ASKEW] = max(np.sqrt(askew / matched) - 0.08, 0.0)  # a hexagon is close to a circle
+
+
+@lean
+def judge_strokes(
+    page: PackedPage, template: Template, pose: Floats, pieces: Floats, room: Room, terms: Floats
+) -> tuple[float, float]:
+    """What kind of strokes the body lies on. Returns the component that holds it, and their tone."""
+    samples, strokes, tolerance = template.samples, page.strokes, tolerance_of(template.size * scale_of(pose))
+    matched, owner, widest = 1e-6, -1.0, 0.0
+    tone = outlined = faint = borrowed = continued = 0.0
+    for i in range(template.body):
+        k, weight = int(room.placed[BEST, i]), _presence(room.placed, i, tolerance)
+        s = int(pieces[k, STROKE])
+        matched, tone = matched + weight, tone + weight * strokes[s, TONE]
+        outlined += weight * strokes[s, SOLID] * (samples[THICKNESS, i] < 2 * LINE_WIDTH)
+        faint += weight * max(samples[SHADE, i] - strokes[s, TONE], 0)
+        borrowed += weight * (room.overhangs[k] > 0) * (1 - strokes[s, SOLID])
+        continued += weight * (room.overhangs[k] == 1) * (1 - strokes[s, SOLID])
+        if weight > 0 and strokes[s, EXTENT] > widest:
+            owner, widest = strokes[s, COMPONENT], strokes[s, EXTENT]
     terms[score.OUTLINED] = max(outlined / matched - 0.35, 0.0)
     terms[score.FAINT] = _clip(faint / matched - 0.22, 0.0, 0.25)
     terms[score.BORROWED], terms[score.CONTINUED] = max(borrowed / matched - 0.3, 0.0), continued / matched
@@ -168,7 +189,7 @@ def _worst_block(cells: Floats) -> float:
         for left in range(5):
             block = 0.0
             for cell in range(9):
-                block += cells[8 * (top + cell // 3) + left + cell % 3]
+                block += cells[top + cell // 3, left + cell % 3]
             worst = max(worst, block)
     return worst
 

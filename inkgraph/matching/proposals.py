@@ -79,7 +79,7 @@ def _compare(
     """Some records against some frames. Of a path's frames that a record is like, the likest are kept."""
     sketches, path, bias, least_code = (
         frames.sketches[rows],
-        frames.path[rows],
+        frames.model[rows] * PATHS + frames.path[rows],
         frames.bias[rows],
         frames.least_code[rows],
     )
@@ -87,7 +87,7 @@ def _compare(
     passed, alike, best = (
         np.empty(len(rows), np.uint32),
         np.empty(len(rows), np.float32),
-        np.zeros(PATHS, np.float32),
+        np.zeros(path.max() + 1, np.float32),
     )
     for row in range(start, stop):
         words, code, count = records[row]["sketch"], records[row]["frame"][0], 0

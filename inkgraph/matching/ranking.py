@@ -92,14 +92,13 @@ def _unbeaten(
         count = count if i and page[i] == page[i - 1] else 0
         kept[i] = True
         for k in winners[:count]:
-            apart = np.hypot(poses[i, 2] - poses[k, 2], poses[i, 5] - poses[k, 5])
-            small, large = min(extent[i], extent[k]), max(extent[i], extent[k])
-            if apart > (small + large) / 2:
+            apart = (poses[i, 2] - poses[k, 2]) ** 2 + (poses[i, 5] - poses[k, 5]) ** 2
+            if 4 * apart > (extent[i] + extent[k]) ** 2:
                 continue
             same = coincide(poses[i], sizes[model[i]], poses[k], sizes[model[k]])
             mine = _placed(samples[model[i]], counts[model[i]], poses[i])
             theirs = _placed(samples[model[k]], counts[model[k]], poses[k])
-            reach = REACH * tolerance_of(large)
+            reach = REACH * tolerance_of(max(extent[i], extent[k]))
             if same or _share(mine, theirs, reach) > SHARED or _share(theirs, mine, reach) > SHARED:
                 kept[i] = False
                 break

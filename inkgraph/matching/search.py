@@ -1,11 +1,10 @@
 """The search for patterns: candidates from the index, then verification, page by page."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
 
-import cv2
 import numpy as np
 
 from inkgraph.graphs import Postings
@@ -17,17 +16,18 @@ from inkgraph.matching.pattern import Pattern
 from inkgraph.matching.poses import allowed
 from inkgraph.matching.proposals import propose
 from inkgraph.matching.ranking import Matches, distinct, together
+from inkgraph.matching.threads import THREADS, threads
 from inkgraph.matching.verify import verify
 from inkgraph.types.index import Index
 from inkgraph.types.requests import Limits
 
-THREADS = min(cv2.getNumberOfCPUs(), 8)
 PAGES_AT_ONCE = 16
 KEPT_PAGES = 400  # a scan of more would only push its own pages out of the cache
 # How the search for the best 20 stops early. For a larger k the first two grow in proportion.
 BUDGETS = (120_000, 480_000)  # postings read: at first, and if that finds too few
 SHORTLIST = 8_000  # proposals kept of them
 FEW_PAGES = 128  # plus k: so few pages are searched whole
+SMALL_SHARE = 0.1  # and so is a part of the archive that has less than this share of its pages
 PATIENCE = 12  # plus k: pages that may pass without a gain; twice as many while fewer than k are found
 GAIN = 0.015  # over the k-th score
 
@@ -44,7 +44,7 @@ class Search:
     def every(self, patterns: Sequence[Pattern], least: float) -> list[Matches]:
         """Each pattern's occurrences that score at least `least`, best first. Each page is read once."""
         batches: list[list[Matches]] = []
-        with ThreadPoolExecutor(THREADS) as pool:
+        with threads() as pool:
             verifying: Iterable[list[Matches]] = ()
             for postings in self.index.postings_by_page(keys_of(patterns)):
                 elected = pool.map(partial(candidates_in, postings), patterns)
@@ -62,15 +62,17 @@ class Search:
 
     def best(self, pattern: Pattern, k: int) -> tuple[Matches, bool]:
         """The k + 1 best occurrences if there are so many, and whether every candidate was verified."""
-        with ThreadPoolExecutor(THREADS) as pool:
+        with threads() as pool:
             first, found = partial(self._first, pool, pattern, k), together([])
-            if self.index.size <= FEW_PAGES + k:
+            if self.index.size <= FEW_PAGES + k or self.index.share < SMALL_SHARE:
                 for postings in self.index.postings_by_page(keys_of([pattern])):
                     found = first(candidates_in(postings, pattern), np.inf, found)
                 return found, True
             lookup, growth = Lookup(self.index, pattern), max(1, k / 20)
             for budget in BUDGETS:
-                candidates = lookup.likeliest(budget * growth, int(SHORTLIST * growth), pool)
+                candidates = lookup.likeliest(
+                    budget * growth / self.index.share, int(SHORTLIST * growth), pool
+                )
                 more = first(candidates, PATIENCE + k, together([]))
                 found = distinct(together([found, more]), pattern.models).best_first()
                 if lookup.exhausted or _score_at(found, k) >= score.ACCEPTED:

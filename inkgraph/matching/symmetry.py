@@ -63,7 +63,7 @@ def _canonical(poses: Floats, symmetries: Floats) -> Floats:
     chosen = np.empty_like(poses)
     for k in range(len(poses)):
         a, b, x, c, d, y = poses[k]
-        best = -np.inf
+        best = -2.0
         for e, f, u, g, h, v in symmetries:
             equal = (
                 a * e + b * g,

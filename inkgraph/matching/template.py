@@ -32,6 +32,7 @@ class Template(NamedTuple):
     samples: Floats  # (10, n) points along the strokes; the body's come first, in well-spread order
     tips: Floats  # (6, t) the body's free ends likewise, pointing outwards
     body: int  # how many are the body's
+    strokes: int  # that they were taken from
     lengths: tuple[float, ...]  # of the strokes in each role
     size: float  # the diagonal of the body's box
     box: Box  # around all the samples
@@ -96,6 +97,7 @@ def _template(tracing: Tracing, roles: Roles, centre: Floats, size: float) -> Te
         samples=samples,
         tips=_tips(tracing, roles, centre),
         body=int(np.count_nonzero(samples[ROLE] == BODY)),
+        strokes=len(segments),
         lengths=tuple(lengths.tolist()),
         size=size,
         box=_box(samples[:2].T),

@@ -10,14 +10,16 @@ from inkgraph.jit import inlined, jit, lean
 from inkgraph.matching import score
 from inkgraph.matching.affine import coincide, scale_of, squared_distance, stretch_of
 from inkgraph.matching.alignment import Room, bend, fit, room_for
-from inkgraph.matching.assignment import gather, place
+from inkgraph.matching.assignment import assign, gather, place
 from inkgraph.matching.evidence import (
     REACH,
     count_overhangs,
+    judge_absence,
     judge_fills,
+    judge_fit,
     judge_page,
     judge_pose,
-    judge_template,
+    judge_strokes,
     tolerance_of,
 )
 from inkgraph.matching.roles import MARK
@@ -26,7 +28,8 @@ from inkgraph.packing import PackedPage
 
 MOST_STRETCH = np.log(1.9)
 QUICK_SAMPLES = 48
-QUICK_STEPS = ((0.07, 0.7), (0.045, 0.75), (0.025, 0.76))  # reach over size, and the share to be in reach
+# The reach over the size, the share to be in reach, and how much sterner a low limit makes that.
+QUICK_STEPS = ((0.07, 0.7, 0.0), (0.045, 0.75, 0.4), (0.025, 0.76, 1.0))
 MARKS = 0.3  # what a mark weighs in a fit, against the body: it may be other text
 TURNING_STEPS, TURNING_MARKS = 3, 5.0  # but first they weigh more, for nothing else turns a round symbol
 ROUGH = 0.1  # by how much fills may look worse before the pose is exact
@@ -122,12 +125,12 @@ def _settle(
     """Refine a pose on a few samples, and give it up as soon as too many find no stroke."""
     size = template.size * scale_of(pose)
     pieces = room.pieces[: gather(page.tiles, template.box, pose, 2 + 0.1 * size, room.pieces)]
-    if not 0 < len(pieces) <= CROWDED * template.samples.shape[1]:
+    if not 0 < len(pieces) <= max(CROWDED * template.samples.shape[1], 2 * template.strokes):
         return False
-    # A large symbol is drawn and traced precisely, so one that can meet a low limit shows it at once.
+    # A large symbol is drawn and traced precisely, so one that can meet a low limit soon shows it.
     sterner = min(max(size / 50 - 0.8, 0.0), 1.0) * max(0.2 - 0.25 * limit, 0.0)
-    for reach, share_at_least in QUICK_STEPS:
-        needed = share_at_least + sterner
+    for reach, share_at_least, sternness in QUICK_STEPS:
+        needed = share_at_least + sternness * sterner
         share = fit(
             template, min(QUICK_SAMPLES, template.body), pose, pieces, 2 + reach * size, needed, MARKS, room
         )
@@ -174,8 +177,12 @@ def _examine(
     pieces = room.pieces[: gather(page.tiles, template.box, pose, SURROUND * size, room.pieces)]
     if len(pieces) == 0:
         return False
+    assign(room.placed, count, pieces, REACH * tolerance)
+    judge_fit(template, pose, pieces, room.placed, judge_absence(page, template, pose, room, terms), terms)
+    if _penalty(terms, weights) > limit:
+        return False
     count_overhangs(page, template, pose, pieces, room.overhangs)
-    holder = judge_template(page, template, pose, pieces, room, terms)
+    holder = judge_strokes(page, template, pose, pieces, room, terms)
     if _penalty(terms, weights) > limit:
         return False
     judge_page(page, template, pose, pieces, room, holder, terms)

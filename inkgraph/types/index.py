@@ -27,6 +27,10 @@ class Index(Protocol):
     def size(self) -> int:
         """How many pages are searchable."""
 
+    @property
+    def share(self) -> float:
+        """Their share of the pages whose postings `counts` counts."""
+
     def counts(self, keys: Sequence[int]) -> dict[int, int]:
         """How many postings each key has. Keys with none are left out."""
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from threading import Condition, Lock
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 from cachetools import LRUCache, cached
 from fastapi import Depends, HTTPException, Request
@@ -24,7 +24,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 @dataclass(frozen=True)
 class Place:
-    """A page of a document. Its id stands for what is drawn on it."""
+    """A page of a document. Its id and the file's digest stand for what is drawn on it."""
 
     document: Document
     number: int
@@ -95,8 +95,9 @@ class Workbench:
 
 def _remembered(make: Function, capacity: int, size: Callable[[Any], int]) -> Function:
     """Cache by page. Requests that want the same page wait for one another, and a giant page fits alone."""
-    cache: LRUCache[int, Any] = LRUCache(capacity, lambda value: min(size(value), capacity))
-    return cached(cache, key=lambda place: place.id, condition=Condition())(make)  # type: ignore[return-value]
+    cache: LRUCache[tuple[int, str], Any] = LRUCache(capacity, lambda value: min(size(value), capacity))
+    remember: Any = cached(cache, key=lambda place: (place.id, place.document.digest), condition=Condition())
+    return cast(Function, remember(make))
 
 
 def _connected(request: Request) -> Workbench:
