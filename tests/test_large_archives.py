@@ -1,7 +1,7 @@
 """The ways of searching that only a large archive calls for, on a small one with the limits lowered."""
 
 import pytest
-from spotting import ingested, lattice, pictures
+from spotting import ingested, lattice, pictures, save
 
 from inkgraph import Limits
 from inkgraph.synthetic import SYMBOLS, Drawing, Pose, cluttered_sheet
@@ -48,6 +48,16 @@ def test_a_small_part_of_an_archive_is_searched_whole(archive, monkeypatch):
     results = archive.query(pictures("pump"), limits=Limits("07.png"))
     assert results.complete
     assert [document[-6:] for _, document, _ in places(results)] == ["07.png"]
+
+
+def test_an_open_archive_notices_when_a_loaded_dump_gives_an_id_to_another_page(database, tmp_path):
+    with ingested(tmp_path, {"a": lattice([SYMBOLS["pump"]])}) as sheets:
+        archive = sheets.archive
+        (before,) = archive.query(pictures("pump"), k=None).hits
+        archive.remove(tmp_path)
+        database.write("MATCH (c:InkgraphCounter {name: 'page'}) SET c.value = c.value - 1")
+        archive.ingest(save(tmp_path / "b.png", lattice([SYMBOLS["hob"]]).pixels))
+        assert [hit.page_id for hit in archive.query(pictures("hob"), k=None).hits] == [before.page_id]
 
 
 def test_a_high_bar_does_not_lose_a_hit_that_clears_it(database, tmp_path):

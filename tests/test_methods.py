@@ -103,12 +103,10 @@ def test_explain_draws_each_hit_and_lists_its_strokes(plan, cli, tmp_path):
 
 
 @pytest.mark.parametrize("method", ["paths", "dual-walks"])
-def test_limits_and_counter_examples_hold(method, plan):
+def test_limits_hold(method, plan):
     archive, file, _ = plan
     (hit,) = archive.query(file, k=None, method=method, limits=Limits(scale=(1.2, 1.5))).hits
     assert hit.angle == pytest.approx(35, abs=3)
-    other = example(SYMBOLS[OTHER_NAMES[0]])
-    assert len(archive.query(file, k=None, method=method, unlike=other).hits) == 3
 
 
 @pytest.mark.parametrize(
@@ -128,6 +126,8 @@ def test_wrong_options_are_refused(plan, cli):
         archive.query(file, method="magic")
     with pytest.raises(InkgraphError, match="Only the default method"):
         archive.query(file, method="regions", ignore_text=True)
+    with pytest.raises(InkgraphError, match="counter-examples"):
+        archive.query(file, method="regions", unlike=file)
 
 
 def test_path_buckets_follow_the_archive(archive, plan, tmp_path):
