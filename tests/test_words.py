@@ -11,10 +11,11 @@ import pytest
 
 from inkgraph import Archive, InkgraphError, InputError
 from inkgraph.exports.graph_files import read_gxl
-from inkgraph.sheet import overlap
+from inkgraph.sheet import Sheet, overlap
 from inkgraph.types.requests import Crop
 from inkgraph.words import ranking
 from inkgraph.words.graphs import GRAPHS
+from inkgraph.words.ink import handwriting
 
 COUNT_WORDS = "MATCH (:InkgraphPage {archive: $archive})-[:HAS_WORD]->(w) RETURN count(w) AS n"
 COUNT_ORPHANS = """
@@ -184,3 +185,11 @@ def test_the_vector_index_serves_one_archive_and_is_repaired(letters, archive, t
     archive.drop()
     assert index not in index_names()
     assert letters.archive.words(manuscript.word("hijack"), k=1).hits[0].accepted
+
+
+def test_a_tight_crop_of_close_set_letters_keeps_its_ink():
+    minims = np.full((24, 56), 225, np.uint8)
+    for x in range(0, 56, 10):
+        minims[:, x : x + 4] = 80
+    minims = cv2.GaussianBlur(minims, (0, 0), 0.8)
+    assert np.mean(handwriting(Sheet(minims)).tones > 0) == pytest.approx(0.4, abs=0.1)

@@ -20,6 +20,7 @@ LEVELS = (0.03, 0.07, 0.15)  # of the ink's darkness nearby: where each tone beg
 NEARBY = 61  # the side of the square in which that darkness is measured
 FADED = 0.8  # ink may fade to this share of the page's darkest and keep its tones
 GRAIN = 4.0  # ink stands out by this many times the paper's median deviation
+CLEAR = 9  # which is measured where a square of this side has no stroke, for a stroke's halo is no grain
 LEAST_INK = 12  # pixels; less than this is not a word
 MOST_INK = 60_000  # and more than this is a page
 SPECK = 5  # pixels; a smaller mark is dirt
@@ -60,7 +61,10 @@ def _tones(flat: Pixels, contrast: float) -> Pixels:
     fine, coarse = (cv2.GaussianBlur(flat.astype(np.float32), (0, 0), sigma) for sigma in (FINE, COARSE))
     ridges = fine - SURROUND * coarse
     nearby = np.maximum(cv2.dilate(flat, np.ones((NEARBY, NEARBY), np.uint8)), np.float32(FADED * contrast))
-    paper = ridges[::3, ::3][coarse[::3, ::3] < 0.2 * contrast]
+    is_clear = (coarse < 0.2 * contrast) & (
+        cv2.dilate(fine, np.ones((CLEAR, CLEAR), np.uint8)) < 0.6 * contrast
+    )
+    paper = ridges[::3, ::3][is_clear[::3, ::3]]
     grain = GRAIN * np.median(np.abs(paper)) if paper.size else 0.0
     tones = np.zeros_like(flat)
     for level in LEVELS:
