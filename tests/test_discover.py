@@ -130,3 +130,33 @@ def test_textures_text_and_blank_pages_have_no_symbols(archive, tmp_path):
     Image.fromarray(text.pixels).save(tmp_path / "text.png")
     archive.ingest(tmp_path, workers=1)
     assert archive.discover().symbols == ()
+
+
+def test_symbols_that_are_often_wired_together_are_found_apart(archive, tmp_path):
+    """Every ground but two hangs from a capacitor, so that a plate, a wire and a ground are one piece."""
+    drawing, truth = Drawing(1500, 900), {"capacitor": [], "ground": []}
+    for place in range(10):
+        at = 150 + 280 * (place % 5) + 1j * (150 + 420 * (place // 5) + 17 * place)
+        if place < 8:
+            drawing.rule(at - 90j, at - 10j)
+            drawing.rule(at + 10j, at + 100j)
+            for side in (-1, 1):
+                drawing.rule(at + 10j * side - 30, at + 10j * side + 30)
+            truth["capacitor"].append(at)
+        if place > 2:
+            drawing.rule(at + 50j, at + 100j, at + 100j + 30, at + 135j, at + 100j - 30, at + 100j)
+            truth["ground"].append(at + 115j)
+    Image.fromarray(drawing.pixels).save(tmp_path / "circuit.png")
+    archive.ingest(tmp_path, workers=1)
+    places = np.array([*truth["capacitor"], *truth["ground"]])
+    held = [
+        sorted(
+            int(row)
+            for x0, y0, x1, y1 in (hit.box for hit in symbol.occurrences)
+            for row in np.flatnonzero(
+                (x0 < places.real) & (places.real < x1) & (y0 < places.imag) & (places.imag < y1)
+            )
+        )
+        for symbol in archive.discover().symbols
+    ]
+    assert sorted(held) == [list(range(8)), list(range(8, 15))]

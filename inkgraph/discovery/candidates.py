@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgraph.discovery.consensus import View, consensus, cutting
+from inkgraph.discovery.consensus import REACH, View, consensus, cutting
 from inkgraph.discovery.rasters import affine, mapped
 from inkgraph.discovery.sample import Sample
-from inkgraph.discovery.seeds import Seed, Shapes, places
+from inkgraph.discovery.seeds import Seed, Shapes, is_wired, places
 from inkgraph.discovery.shapes import SIZES
 from inkgraph.errors import InputError
 from inkgraph.graphs import Floats
@@ -21,7 +21,7 @@ from inkgraph.matching.legend import TEXT_IS_LABEL
 from inkgraph.matching.pages import PageCache
 from inkgraph.matching.pattern import Pattern, pattern_of
 from inkgraph.matching.ranking import Matches
-from inkgraph.matching.roles import lengths_of
+from inkgraph.matching.roles import BODY, lengths_of
 from inkgraph.matching.score import ACCEPTED
 from inkgraph.matching.search import Search
 from inkgraph.sheet import WORKING, Pixels, Sheet
@@ -30,7 +30,8 @@ LEAST_WORTH = 8.0  # about that of three small shapes which no trial has taken i
 ROUNDS = 3
 SETTLED = 1.15  # a picture whose body has grown less than this is whole
 AS_GOOD = 0.08  # a match that scores this much less than the seed's own is of another symbol
-FEWEST_VIEWS, VIEWS = 10, 20  # occurrences that a picture is drawn from
+FEWEST_VIEWS, VIEWS = 5, 20  # occurrences that a picture is drawn from
+MANY = 10  # a seed with so many occurrences is drawn from its own
 CUTTINGS = 6  # occurrences of a seed of which the cleanest is its first picture
 COVERED = 0.6  # a seed is passed over if so many of its occurrences lie within those of one candidate
 POINTS = 24  # that stand for a match's body
@@ -112,28 +113,34 @@ class Grower:
         novelty = np.ones(len(shapes.page))
         queue = sorted((-seed.worth, row) for row, seed in enumerate(seeds))
         while seed := _next_seed(queue, seeds, novelty, holders):
-            yield (grown := self._grown(shapes, seed))
+            found = self._tried(self._first_picture(shapes, seed))
+            if found and not self._is_letter(found):
+                found = self._grown(found, shapes, seed)
+            yield found if found and not self._is_letter(found) else None
             touched = np.isin(np.arange(len(novelty)), seed.nodes)
-            if grown:
-                holders.append(grown.holding(shapes.page, shapes.probes))
+            if found:  # a letter too accounts for its shapes
+                holders.append(found.holding(shapes.page, shapes.probes))
                 touched |= holders[-1] >= 0
             novelty[touched] *= STALE
 
-    def _grown(self, shapes: Shapes, seed: Seed) -> Candidate | None:
+    def _grown(self, first: Candidate, shapes: Shapes, seed: Seed) -> Candidate | None:
         """What loses its occurrences as it grows, or never stops, has run into its neighbours."""
-        first = self._tried(self._first_picture(shapes, seed))
-        if not first or self._is_letter(first):
-            return None
         candidate = first
         for _ in range(ROUNDS):
             rows = self._witnesses(candidate, shapes, seed)
-            larger = self._tried(self._redrawn(candidate, rows, grow=True))
-            if not larger or candidate.share_within(rows.tolist(), larger) < KEPT:
-                break
+            if not (larger := self._extended(candidate, rows, REACH)):
+                if candidate is first:
+                    break
+                return self._extended(candidate, rows, REACH / 2) or candidate
             if _body(larger) < SETTLED * _body(candidate):
-                return larger
+                return larger if candidate is first else max(larger, candidate, key=_fit)
             candidate = larger
-        return self._tried(self._redrawn(first, self._witnesses(first, shapes, seed), grow=False))
+        return self._tried(self._redrawn(first, self._witnesses(first, shapes, seed), 0))
+
+    def _extended(self, candidate: Candidate, rows: NDArray[np.intp], reach: float) -> Candidate | None:
+        """Redrawn from some of its matches, unless it then loses them."""
+        larger = self._tried(self._redrawn(candidate, rows, reach))
+        return larger if larger and candidate.share_within(rows.tolist(), larger) >= KEPT else None
 
     def _tried(self, picture: Pixels | None) -> Candidate | None:
         if picture is None or max(picture.shape) > SIZES[1]:
@@ -142,7 +149,9 @@ class Grower:
             candidate = self.candidate(picture)
         except InputError:
             return None
-        return candidate if len(candidate.boxes) >= self._least else None
+        model = candidate.pattern.models[0]
+        is_one = not is_wired(model.tracing.graph.segments[model.roles == BODY])
+        return candidate if is_one and len(candidate.boxes) >= self._least else None
 
     def _is_letter(self, candidate: Candidate) -> bool:
         """Whether lettering makes up most of the ink of most matches."""
@@ -171,9 +180,10 @@ class Grower:
         models, nodes = candidate.matches.model, seed.nodes[:, 0]
         rows = np.flatnonzero(models == np.bincount(models).argmax())
         own = np.intersect1d(rows, candidate.holding(shapes.page[nodes], shapes.probes[nodes]))
-        if len(own) < FEWEST_VIEWS:
+        if len(own) < MANY:
             rows = self._apart(candidate, rows)
-            rows = rows[: max(len(rows) // 2, FEWEST_VIEWS)]
+            scores = candidate.matches.score[rows]  # the first may be the very ink that it was drawn from
+            rows = rows[: max(np.count_nonzero(scores > scores[:2].min() - AS_GOOD), FEWEST_VIEWS)]
         elif len(apart := own[places(candidate.boxes[own])]) >= self._least:
             rows = apart
         else:
@@ -186,14 +196,14 @@ class Grower:
         apart = rows[places(candidate.boxes[rows[: 20 * VIEWS]])]
         return apart if len(apart) >= self._least else rows
 
-    def _redrawn(self, candidate: Candidate, rows: NDArray[np.intp], grow: bool) -> Pixels | None:
+    def _redrawn(self, candidate: Candidate, rows: NDArray[np.intp], reach: float) -> Pixels | None:
         matches, pattern = candidate.matches.take(rows), candidate.pattern
         views = [
             View(self._sample.packed[page], self._sample.graphs[page].letters, affine(pose))
             for page, pose in zip(matches.page, matches.pose, strict=True)
         ]
         return consensus(
-            views, pattern.models[matches.model[0]].core, pattern.symmetries[matches.model[0]], grow
+            views, pattern.models[matches.model[0]].core, pattern.symmetries[matches.model[0]], reach
         )
 
 
@@ -213,6 +223,10 @@ def _next_seed(
 
 def _accounts_for(held: NDArray[np.intp]) -> bool:
     return bool(((held == held[:, :1]) & (held >= 0)).all(axis=1).mean() >= COVERED)
+
+
+def _fit(candidate: Candidate) -> float:
+    return float((candidate.matches.score - ACCEPTED).sum())
 
 
 def _body(candidate: Candidate) -> float:

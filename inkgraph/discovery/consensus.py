@@ -58,8 +58,8 @@ def cutting(page: PackedPage, segments: Floats) -> Pixels | None:
     return None if _is_walled(cut, _walls(ink)) else 255 - cut
 
 
-def consensus(views: Sequence[View], core: Floats, symmetries: Floats, grow: bool) -> Pixels | None:
-    """The picture that the views agree on, within the hull of the body or around it too."""
+def consensus(views: Sequence[View], core: Floats, symmetries: Floats, reach: float) -> Pixels | None:
+    """The picture that the views agree on, up to `reach` lengths beyond the hull of the body."""
     length = float(np.ptp(core, axis=0).max())
     half = (0.5 + REACH) * length
     grid = scaling(2 * half / CELLS, (-half, -half))
@@ -67,15 +67,16 @@ def consensus(views: Sequence[View], core: Floats, symmetries: Floats, grow: boo
     near = np.array([widened(ink, _slack(pose @ grid)) for pose, ink in zip(poses, inks, strict=True)])
     common = near.mean(axis=0) >= ALWAYS
     body = filled((core + half) / grid[0, 0], (CELLS, CELLS), 2) > 0
-    best = _cleanest(poses, inks, near, common, body)
-
-    letters = [
-        drawn(view.letters, pose @ grid, (CELLS, CELLS)) & body
-        for view, pose in zip(views, poses, strict=True)
-    ]
-    if np.mean([each.any() for each in letters]) > 0.5:  # it holds a text that changes: keep one as a sample
-        common |= letters[best] > 0
-    return _picture(views[best]._replace(pose=poses[best]), core, common & (body | grow), poses[best] @ grid)
+    letters = np.array(
+        [drawn(view.letters, pose @ grid, (CELLS, CELLS)) for view, pose in zip(views, poses, strict=True)]
+    )
+    text = (letters & body) > 0
+    text &= text.any(axis=(1, 2)).mean() > 0.5  # most hold a text that changes: keep one as a sample
+    best = _cleanest(poses, inks * ~text, near, common, body)
+    common |= text[best]
+    if reach < REACH:
+        common &= filled((core + half) / grid[0, 0], (CELLS, CELLS), 2 + reach * length / grid[0, 0]) > 0
+    return _picture(views[best]._replace(pose=poses[best]), core, common, poses[best] @ grid)
 
 
 def _picture(view: View, core: Floats, common: NDArray[np.bool_], grid: Affine) -> Pixels | None:

@@ -10,7 +10,7 @@ from inkgraph.discovery.labels import labels_of
 from inkgraph.discovery.mining import MOST_OCCURRENCES, Subgraph, closed_subgraphs
 from inkgraph.discovery.regions import diagonals
 from inkgraph.discovery.shapes import KINDS, PIECE, SIZES, ShapeGraph
-from inkgraph.graphs import Floats, Paths
+from inkgraph.graphs import LINE_WIDTH, Floats, Paths
 from inkgraph.ingest.vectorise import components
 from inkgraph.matching.roles import lengths_of
 from inkgraph.moments import zernike
@@ -21,6 +21,7 @@ TEXTURE = 12  # more like shapes than this, side by side, are hatching or a grid
 HUB = 24  # a shape with more neighbours than this is their background
 ALIKE = 0.09  # the distance between the moments of occurrences that have the same geometry
 WHOLE = 6  # a piece is as promising as so many shapes
+WIRE = 0.8  # of a symbol's width: no longer line is all that joins two parts of it
 PROBES = 10
 SAME_PLACE = 6.0  # working pixels
 
@@ -37,6 +38,23 @@ def places(boxes: Floats) -> NDArray[np.intp]:
     """The first row at each place. A frame or a wall that every sheet repeats has only one."""
     same = np.abs(boxes[:, None] - boxes).max(axis=2) < SAME_PLACE
     return np.flatnonzero(~np.tril(same, -1).any(axis=1))
+
+
+def is_wired(segments: Floats) -> bool:
+    """Whether strokes are two things with a wire between, such as a capacitor's plate and a ground."""
+    starts, ends = (segments.reshape(-1, 2, 2) @ (1, 1j)).T
+    longest = max(ends - starts, key=abs)
+    points = np.linspace(starts, ends, int(abs(longest)) + 2).ravel() * abs(longest) / longest
+    return _has_neck(points.real, points.imag) or _has_neck(points.imag, points.real)
+
+
+def _has_neck(along: Floats, across: Floats) -> bool:
+    step = ((along - along.min()) / LINE_WIDTH).astype(int)
+    low, high = np.full((2, step.max() + 1), [[np.inf], [-np.inf]])
+    np.minimum.at(low, step, across)
+    np.maximum.at(high, step, across)
+    necks = LINE_WIDTH * np.diff(np.flatnonzero(high - low > 2 * LINE_WIDTH))
+    return bool(necks.max(initial=0) > WIRE * np.ptp(across))
 
 
 class Shapes:
@@ -59,7 +77,7 @@ class Shapes:
         seeds = [seed for subgraph in subgraphs for seed in self._arrangements(subgraph, settings.least)]
         if not settings.threshold:  # one undamaged copy of a free-standing symbol will find the others
             seeds += [self._seed(node[None]) for node in np.argwhere(self.kind == PIECE)]
-        return [seed for seed in seeds if seed.worth]
+        return [seed for seed in seeds if seed.worth and not is_wired(self.joint(seed.nodes[:1]).segments)]
 
     def _labelled(self) -> tuple[list[int], list[dict[int, int]]]:
         """Nodes by their moments, and edges by how unequal the two shapes are. Textures get no edges."""
