@@ -187,9 +187,10 @@ def test_the_vector_index_serves_one_archive_and_is_repaired(letters, archive, t
     assert letters.archive.words(manuscript.word("hijack"), k=1).hits[0].accepted
 
 
-def test_a_tight_crop_of_close_set_letters_keeps_its_ink():
+@pytest.mark.parametrize("pitch", range(9, 17))
+def test_a_tight_crop_of_close_set_letters_keeps_its_ink(pitch):
     minims = np.full((24, 56), 225, np.uint8)
-    for x in range(0, 56, 10):
+    for x in range(0, 56, pitch):
         minims[:, x : x + 4] = 80
     minims = cv2.GaussianBlur(minims, (0, 0), 0.8)
-    assert np.mean(handwriting(Sheet(minims)).tones > 0) == pytest.approx(0.4, abs=0.1)
+    assert np.mean(handwriting(Sheet(minims)).tones > 0) == pytest.approx(4.5 / pitch, abs=0.1)

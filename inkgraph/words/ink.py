@@ -65,7 +65,7 @@ def _tones(flat: Pixels, contrast: float) -> Pixels:
         cv2.dilate(fine, np.ones((CLEAR, CLEAR), np.uint8)) < 0.6 * contrast
     )
     paper = ridges[::3, ::3][is_clear[::3, ::3]]
-    grain = GRAIN * np.median(np.abs(paper)) if paper.size else 0.0
+    grain = GRAIN * np.median(np.abs(paper)) if paper.size > 0.1 * ridges[::3, ::3].size else 0.0
     tones = np.zeros_like(flat)
     for level in LEVELS:
         tones += ridges > np.maximum(level * nearby, grain)
