@@ -45,8 +45,11 @@ def choose(candidates: Sequence[Candidate], least: int) -> list[Candidate]:
             _lies_within(each, kept) and _lies_within(kept, each) for kept in distinct
         ):
             distinct.append(each)
-    field = _contest([each.candidate for each in distinct])
-    field = _contest([each.candidate for each in field if each.won.name or not _is_assembly(each, field)])
+    single: list[_Standing] = []
+    for each in sorted(_contest([each.candidate for each in distinct]), key=lambda each: -each.wins):
+        if each.won.name or not _is_assembly(each, single):
+            single.append(each)
+    field = _contest([each.candidate for each in single])
     strong = [each for each in field if each.won.name or (each.wins >= least and each.share >= LEFT_OVER)]
     ranked = sorted(_contest(_without_twins(strong)), key=_merit, reverse=True)
     return [each.won for each in ranked]
