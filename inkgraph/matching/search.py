@@ -1,5 +1,6 @@
 """The search for patterns: candidates from the index, then verification, page by page."""
 
+import math
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
@@ -54,7 +55,7 @@ class Search:
                 verify_all = partial(
                     self._verify_all, patterns, candidates, least, keep=self.index.size <= KEPT_PAGES
                 )
-                verifying = pool.map(verify_all, _batches(pages, PAGES_AT_ONCE))
+                verifying = pool.map(verify_all, _shares(pages))
             batches += verifying
         return [
             together([batch[number] for batch in batches]).best_first() for number in range(len(patterns))
@@ -95,8 +96,7 @@ class Search:
             if idle >= patience * (1 if bar >= score.ACCEPTED else 2):
                 break
             verify_some = partial(self._verify_all, [pattern], [candidates], _score_at(found, k + 1))
-            shares = _batches(ids, -(-len(ids) // THREADS))
-            more = together([each for (each,) in pool.map(verify_some, shares)])
+            more = together([each for (each,) in pool.map(verify_some, _shares(ids))])
             found = together([found, more]).best_first().take(slice(k + 1))
             idle = 0 if (more.score > max(bar + GAIN, score.ACCEPTED)).any() else idle + len(ids)
         return found
@@ -150,6 +150,12 @@ def _pages_in_order(candidates: list[Candidates]) -> list[int]:
     pages = np.concatenate([each.page for each in candidates])
     pages = pages[np.argsort(-np.concatenate([each.surprise for each in candidates]), kind="stable")]
     return list(map(int, pages[np.sort(np.unique(pages, return_index=True)[1])]))
+
+
+def _shares(pages: list[int]) -> list[list[int]]:
+    """Batches of about one size, of which each thread gets as many."""
+    count = THREADS * math.ceil(len(pages) / (THREADS * PAGES_AT_ONCE))
+    return [pages[first::count] for first in range(min(count, len(pages)))]
 
 
 def _batches(pages: list[int], size: int) -> list[list[int]]:
