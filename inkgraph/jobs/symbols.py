@@ -156,13 +156,13 @@ class Spotter:
         ids = matches.page.tolist()
         if unread := set(ids) - self._texts.keys():
             self._texts |= self._snapshot.texts_of(unread)
-        boxes = {id: np.array([text.box for text in self._texts[id]]) for id in set(ids)}
+        boxes = {id: np.array([text.box for text in self._texts[id]]) for id in set(ids) if self._texts[id]}
         poses = (column.tolist() for column in placed(pattern, matches, self._search.cache.placements))
         hits: list[Hit] = []
         for row, (id, score, box, angle, scale, mirrored) in enumerate(
             zip(ids, matches.score.tolist(), *poses, strict=True)
         ):
-            tag = _tag(box, self._texts[id], boxes[id])
+            tag = _tag(box, self._texts[id], boxes[id]) if id in boxes else None
             for document, number in self._snapshot.places[id]:
                 where = (pattern.name, len(hits) + 1, document, number, tuple(box))
                 hit = Hit(*where, round(score, 4), angle, scale, mirrored, score >= ACCEPTED, tag, id)
@@ -207,8 +207,6 @@ def _with_pairs(
 
 def _tag(box: Box, texts: Sequence[Text], boxes: np.ndarray) -> str | None:
     """The text inside a box, in reading order as stored, or else the nearest text if it is near."""
-    if not texts:
-        return None
     low, high = np.array(box[:2]), np.array(box[2:])
     centres = (boxes[:, :2] + boxes[:, 2:]) / 2
     if len(inside := np.flatnonzero(((centres > low) & (centres < high)).all(axis=1))):
