@@ -10,7 +10,7 @@ from inkgraph.cypher.connection import Database
 from inkgraph.cypher.postings import KEYS, records_of
 from inkgraph.graphs import POSTING, Postings
 
-POSTINGS_AT_ONCE = 100_000
+POSTINGS_AT_ONCE = 50_000
 
 _BLOCKS = f"""
 {KEYS}-[:HAS_POSTINGS]->(block)

@@ -6,6 +6,8 @@ the rows of another.
 
 from typing import NamedTuple
 
+import numpy as np
+
 from inkgraph.graphs import Floats
 from inkgraph.jit import inlined, lean
 from inkgraph.lanes import WIDTH, Lanes, bits_of, load, spread, sqrt, store, trailing_zeros, where
@@ -64,7 +66,7 @@ def nearest(spots: Spots, pieces: Floats, reach: float) -> Nearest:
     lever = spots.sure * (LEVER * reach)
     sin, cos = spots.uy * lever, spots.ux * lever
     for k in range(len(pieces)):
-        its_ux, its_uy, its_half = pieces[k, UX], pieces[k, UY], spread(pieces[k, LENGTH]) * 0.5
+        its_ux, its_uy, its_half = pieces[k, UX], pieces[k, UY], pieces[k, LENGTH] * np.float32(0.5)
         dx, dy = pieces[k, X] - spots.x, pieces[k, Y] - spots.y
         its_along, its_across = dx * its_ux + dy * its_uy, dy * its_ux - dx * its_uy
         past, turned = max(abs(its_along) - its_half, 0), (cos * its_uy - sin * its_ux) * pieces[k, SURE]

@@ -32,6 +32,7 @@ QUICK_SAMPLES = 48
 QUICK_STEPS = ((0.07, 0.7, 0.0), (0.045, 0.75, 0.4), (0.025, 0.76, 1.0))
 MARKS = 0.3  # what a mark weighs in a fit, against the body: it may be other text
 TURNING_STEPS, TURNING_MARKS = 3, 5.0  # but first they weigh more, for nothing else turns a round symbol
+SETTLED = 0.025  # of the size: a pose that the first step moves less has no need of the second
 ROUGH = 0.1  # by how much fills may look worse before the pose is exact
 CROWDED = 8  # strokes per sample: so many are a texture, in which anything would be found
 FLAWLESS = 0.01  # no other pose is tried where a match has so little penalty
@@ -129,7 +130,10 @@ def _settle(
         return False
     # A large symbol is drawn and traced precisely, so one that can meet a low limit soon shows it.
     sterner = min(max(size / 50 - 0.8, 0.0), 1.0) * max(0.2 - 0.25 * limit, 0.0)
-    for reach, share_at_least, sternness in QUICK_STEPS:
+    proposed = pose[0], pose[1], pose[2], pose[3], pose[4], pose[5]
+    for step, (reach, share_at_least, sternness) in enumerate(QUICK_STEPS):
+        if step == 1 and squared_distance(pose, proposed, template.size) < (SETTLED * size) ** 2:
+            continue
         needed = share_at_least + sternness * sterner
         share = fit(
             template, min(QUICK_SAMPLES, template.body), pose, pieces, 2 + reach * size, needed, MARKS, room
