@@ -15,7 +15,7 @@ from inkgraph import Archive
 from inkgraph.evaluation.scoring import IOU, Truth, located, score
 from inkgraph.evaluation.truth import read_truth
 
-RACED = 8  # examples
+RACED = 16  # examples at most, for the peer is slow
 
 
 def measure(folder: Path) -> None:
@@ -40,33 +40,40 @@ def _measure(archive: Archive, folder: Path, iou: float) -> None:
     row("mAP at -k 1000", f"{score(archive.query(examples, k=1000).hits, truth, iou).map:.3f}")
     seconds, counted = timed(archive.count, examples)
     row("count", f"F1 {score(counted.hits, truth, iou).overall.f1:.3f} in {seconds:.2f} s")
-    together = statistics.median(timed(archive.query, examples, k=None)[0] for _ in range(7)) / len(examples)
     alone = statistics.mean(timed(archive.query, file, k=None)[0] for file in examples)
-    row("--all, per example and page, warm", f"{1000 * together / pages:.2f} ms")
+    row("--all, per example and page, warm", f"{1000 * _pace(archive, examples):.2f} ms")
     row("  with one example in each call", f"{1000 * alone / pages:.2f} ms")
     process_row("count", "count", folder / "queries", "--archive", archive.name)
-    race(archive, examples, truth, iou, together / pages)
+    race(archive, examples, truth, iou)
 
 
-def race(archive: Archive, examples: Sequence[Path], truth: list[Truth], iou: float, ours: float) -> None:
-    """Run the peer on the fullest page. `ours` is inkgraph's seconds per example and page."""
+def _pace(archive: Archive, examples: Sequence[Path]) -> float:
+    """The seconds that `--all` takes for one example and page."""
+    pages = sum(len(document.page_ids) for document in archive.documents())
+    return (
+        statistics.median(timed(archive.query, examples, k=None)[0] for _ in range(7)) / len(examples) / pages
+    )
+
+
+def race(archive: Archive, examples: Sequence[Path], truth: list[Truth], iou: float) -> None:
+    """Both are given the same examples. The peer searches only the fullest page."""
     ((place, _),) = Counter((each.document, each.page) for each in truth).most_common(1)
-    local = [each for each in truth if (each.document, each.page) == place]
-    present = [file for file in examples if any(each.label == file.stem for each in local)]
-    present = present[:: -(-len(present) // RACED)]
-    local = [each for each in local if each.label in {file.stem for file in present}]
-    hits, page = archive.query(present, k=1000).hits, Page(*place)
+    raced = [file for file in examples if any(each.label == file.stem for each in truth)]
+    raced = raced[:: -(-len(raced) // RACED)]
+    names = {file.stem for file in raced}
+    local = [each for each in truth if (each.document, each.page) == place and each.label in names]
+    hits, page = archive.query(raced, k=1000).hits, Page(*place)
     rankings = score(hits, truth, iou).symbols
     own_map = score([hit for hit in hits if (hit.document, hit.page) == place], local, iou).map
     for told, knows_angles in (("scales", False), ("scales and right angles", True)):
         runs = []
-        for file in present:
+        for file in raced:
             known = compress((hit for hit in hits if hit.query == file.stem), rankings[file.stem].right)
             runs.append(timed(TemplateMatcher(file, list(known), knows_angles).search, page))
         seconds = statistics.mean(spent for spent, _ in runs)
-        peer_map = score([hit for _, found in runs for hit in found], local, iou).map
-        row(
-            f"peer told {told}: per example and page",
-            f"{1000 * seconds:.0f} ms, {seconds / ours:.0f} times ours",
+        ratio, peer_map = (
+            seconds / _pace(archive, raced),
+            score([h for _, own in runs for h in own], local, iou).map,
         )
-        row(f"  mAP of {len(present)} examples there: ours / peer", f"{own_map:.3f} / {peer_map:.3f}")
+        row(f"peer told {told}: per example and page", f"{1000 * seconds:.0f} ms, {ratio:.0f} times ours")
+        row(f"  mAP of {len(raced)} examples there: ours / peer", f"{own_map:.3f} / {peer_map:.3f}")

@@ -53,7 +53,7 @@ def measure(work: Path, size: int) -> None:
         process_row("ingest, nothing changed", "ingest", *sheets.batches(work, size), *named)
         row("ingest of 100 more", f"{sheets.ingest_rate(archive, work):.2f} sheets/s")
         if size == sheets.BATCH:
-            race(archive, examples[:4], truth, IOU, median / size)
+            race(archive, examples[:4], truth, IOU)
             _index_loss(archive, examples[:4])
         if size <= FEATURES_UP_TO:
             _other_features(archive, examples[3])
