@@ -16,21 +16,26 @@ from inkgraph.evaluation.scoring import IOU, Truth, located, score
 from inkgraph.evaluation.truth import read_truth
 
 RACED = 16  # examples at most, for the peer is slow
+PEERS = {  # whether it is told each symbol's own scales, and its angles
+    "the set's scales": (False, False),
+    "each symbol's scales": (True, False),
+    "those, and right angles": (True, True),
+}
 
 
-def measure(folder: Path) -> None:
+def measure(folder: Path, raced: int) -> None:
     """The folder has pages/, queries/ and truth.csv, and may have another `iou` in scoring.json."""
     print(folder.name)
     settings = folder / "scoring.json"
     iou = json.loads(settings.read_text())["iou"] if settings.exists() else IOU
     with Archive(f"benchmark-{uuid4().hex}") as archive:
         try:
-            _measure(archive, folder, iou)
+            _measure(archive, folder, iou, raced)
         finally:
             archive.drop()
 
 
-def _measure(archive: Archive, folder: Path, iou: float) -> None:
+def _measure(archive: Archive, folder: Path, iou: float, raced: int) -> None:
     examples = sorted((folder / "queries").iterdir())
     seconds, _ = timed(archive.ingest, folder / "pages")
     documents = archive.documents()
@@ -44,7 +49,7 @@ def _measure(archive: Archive, folder: Path, iou: float) -> None:
     row("--all, per example and page, warm", f"{1000 * _pace(archive, examples):.2f} ms")
     row("  with one example in each call", f"{1000 * alone / pages:.2f} ms")
     process_row("count", "count", folder / "queries", "--archive", archive.name)
-    race(archive, examples, truth, iou)
+    race(archive, examples, truth, iou, raced)
 
 
 def _pace(archive: Archive, examples: Sequence[Path]) -> float:
@@ -55,21 +60,26 @@ def _pace(archive: Archive, examples: Sequence[Path]) -> float:
     )
 
 
-def race(archive: Archive, examples: Sequence[Path], truth: list[Truth], iou: float) -> None:
+def race(
+    archive: Archive, examples: Sequence[Path], truth: list[Truth], iou: float, most: int = RACED
+) -> None:
     """Both are given the same examples. The peer searches only the fullest page."""
     ((place, _),) = Counter((each.document, each.page) for each in truth).most_common(1)
     raced = [file for file in examples if any(each.label == file.stem for each in truth)]
-    raced = raced[:: -(-len(raced) // RACED)]
+    raced = raced[:: -(-len(raced) // most)]
     names = {file.stem for file in raced}
     local = [each for each in truth if (each.document, each.page) == place and each.label in names]
     hits, page = archive.query(raced, k=1000).hits, Page(*place)
     rankings = score(hits, truth, iou).symbols
     own_map = score([hit for hit in hits if (hit.document, hit.page) == place], local, iou).map
-    for told, knows_angles in (("scales", False), ("scales and right angles", True)):
+    known = {
+        name: list(compress((h for h in hits if h.query == name), rankings[name].right)) for name in names
+    }
+    for told, (knows_scales, knows_angles) in PEERS.items():
         runs = []
         for file in raced:
-            known = compress((hit for hit in hits if hit.query == file.stem), rankings[file.stem].right)
-            runs.append(timed(TemplateMatcher(file, list(known), knows_angles).search, page))
+            scales = [hit.scale for name in ([file.stem] if knows_scales else names) for hit in known[name]]
+            runs.append(timed(TemplateMatcher(file, known[file.stem], scales, knows_angles).search, page))
         seconds = statistics.mean(spent for spent, _ in runs)
         ratio, peer_map = (
             seconds / _pace(archive, raced),

@@ -1,6 +1,6 @@
 """The peer: OpenCV's normalised correlation over angles and scales, given every fair advantage.
 
-It is told the range of scales and whether any occurrence is mirrored, and may also be told whether all
+It is told a range of scales and whether any occurrence is mirrored, and may also be told whether all
 are at right angles. It works at the lowest resolution at which the symbol is still `SIZE` pixels across.
 """
 
@@ -26,9 +26,11 @@ Image = NDArray[np.uint8]
 class TemplateMatcher:
     """One example's templates, made for the poses of its true occurrences."""
 
-    def __init__(self, example: Path, known: Sequence[Hit], knows_angles: bool) -> None:
+    def __init__(
+        self, example: Path, known: Sequence[Hit], scales: Sequence[float], knows_angles: bool
+    ) -> None:
         self.name, self._example = example.stem, darkness(read_example(example)).pixels
-        low, high = min(hit.scale for hit in known), max(hit.scale for hit in known)
+        low, high = min(scales), max(scales)
         self._scales = np.geomspace(low, high, 1 + round(np.log(high / low) / np.log(SCALE_STEP)))
         is_square = all(abs((hit.angle + 45) % 90 - 45) < 5 for hit in known)
         self._angles = range(0, 360, 90 if is_square and knows_angles else ANGLE_STEP)
