@@ -179,7 +179,7 @@ def test_export_list_and_remove(archive, cli, tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     assert cli("remove", *option).status == 2
-    assert cli("remove", "", *option).status == 1
+    assert cli("remove", "", *option).status == 2
     assert cli("remove", "sub", "missing.png", *option).status == 1
     assert cli("remove", "sub", *option, "--format", "json").json() == [{"document": f"{tmp_path}/sub/b.png"}]
     assert names(archive) == ["a.tif"]

@@ -47,9 +47,10 @@ def query(
 ) -> Results:
     require_k(k)
     require_one_of("method", method, list(Method))
-    patterns, rivals = patterns_of(examples.named(queries), store.ink), _rivals(store, unlike)
-    if (ignore_text or rivals) and method != Method.DEFAULT:  # the others give near twins all but one score
+    unlike = examples.listed(unlike)
+    if (ignore_text or unlike) and method != Method.DEFAULT:  # the others give near twins all but one score
         raise UsageError("Only the default method can ignore text or take counter-examples.")
+    patterns, rivals = patterns_of(examples.named(queries), store.ink), _rivals(store, unlike)
     return spot(
         store,
         lambda spotter: spotter.query(patterns, rivals, k, explain),

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import cv2
 import numpy as np
@@ -22,17 +23,20 @@ _FORMATS = ("TIFF", "PNG", "JPEG", "BMP", "WEBP")
 _BAND_PIXELS = 4_000_000
 _SAMPLE_SIDE = 1000
 _REDUCED, _MASK = 1, 4  # Bits of a TIFF directory's NewSubfileType.
+_BIG_TIFF = 43  # The version in its header.
 
 
 def count_pages(path: Path) -> int:
     with _opened(path) as image:
-        return sum(1 for _ in _turn_pages(image))
+        return len(_page_frames(image))
 
 
 def read_page(path: Path, number: int) -> Sheet:
     with _opened(path) as image:
-        if number not in _turn_pages(image):
+        frames = _page_frames(image)
+        if not 1 <= number <= len(frames):
             raise Refusal(f"it has no page {number}")
+        image.seek(frames[number - 1])
         check(image.width * image.height, MAX_PIXELS, "pixels on a page")
         aspect, is_cut = _pixel_aspect(image), _is_cut_to_8_bits(image)
         warnings.simplefilter("ignore")  # The page is found, and damaged camera data does not harm it.
@@ -63,39 +67,25 @@ def _opened(path: Path) -> Iterator[Image.Image]:
             raise Refusal(f"truncated or damaged image ({str(error).strip()})") from error
 
 
-def _turn_pages(image: Image.Image) -> Iterator[int]:
-    """Move the image to each of its pages in turn, and yield that page's number.
-
-    Only TIFF has pages. Its thumbnails and masks are none, nor are other formats' previews and animations.
-    """
-    if not isinstance(image, tiff.TiffImageFile):
-        yield 1
-        return
-    number = 0
-    for left_out in (_REDUCED | _MASK, _MASK):  # A file that has only reduced pictures has those for pages.
-        for number, _ in enumerate(_frames(image, left_out), 1):
-            yield number
-        if number:
-            return
+def _page_frames(image: Image.Image) -> list[int]:
+    """Only TIFF has pages. Thumbnails, masks, previews and the frames of animations are none."""
+    if not isinstance(image, tiff.TiffImageFile) or image.fp is None:
+        return [0]
+    types = list(_subfile_types(image.fp))
+    full = [frame for frame, bits in enumerate(types) if not bits & (_REDUCED | _MASK)]
+    return full or [frame for frame, bits in enumerate(types) if not bits & _MASK]
 
 
-def _frames(image: tiff.TiffImageFile, left_out: int) -> Iterator[None]:
-    """Move the image to each of its directories whose type has none of the bits that are `left_out`."""
-    for frame in range(3 * MAX_PAGES + 3):
-        try:
-            image.seek(frame)
-        except EOFError:
-            return
-        except SyntaxError:  # Pillow has read the tags, and does not know the kind of pixels.
-            if not _subfile_type(image) & left_out:
-                raise
-        if not _subfile_type(image) & left_out:
-            yield
-
-
-def _subfile_type(image: tiff.TiffImageFile) -> int:
-    before_tiff_5 = _REDUCED if image.tag_v2.get(Tag.SubfileType) == 2 else 0
-    return image.tag_v2.get(Tag.NewSubfileType, before_tiff_5)
+def _subfile_types(file: IO[bytes]) -> Iterator[int]:
+    """The type of each directory of a TIFF. Pillow cannot seek to a mask, so only the tags are read."""
+    file.seek(0)
+    header = file.read(16)
+    tags, seen = tiff.ImageFileDirectory_v2(header if header[2] == _BIG_TIFF else header[:8]), {0}
+    while tags.next not in seen and len(seen) <= 3 * MAX_PAGES + 3:
+        seen.add(file.seek(tags.next))
+        tags.load(file)
+        before_tiff_5 = _REDUCED if tags.get(Tag.SubfileType) == 2 else 0
+        yield tags.get(Tag.NewSubfileType, before_tiff_5)
 
 
 def _pixel_aspect(image: Image.Image) -> float:
