@@ -35,10 +35,11 @@ def labels(sheet):
 
 @pytest.fixture
 def pdf(tmp_path):
-    def write(content, page="/MediaBox [0 0 200 100]", form="", trailer="", more=(), pages=1):
+    def write(content, page="/MediaBox [0 0 200 100]", form="", trailer="", more=(), pages=1, layers=""):
         resources = "/Font <</F <</Type /Font /Subtype /Type1 /BaseFont /Helvetica>> >> /XObject <</X 5 0 R>>"
+        resources += " /Properties <</A 6 0 R /B 7 0 R>>" * bool(layers)
         objects = [
-            "<</Type /Catalog /Pages 2 0 R>>",
+            f"<</Type /Catalog /Pages 2 0 R {layers}>>",
             f"<</Type /Pages /Count {pages} /Kids [{'3 0 R ' * pages}]>>",
             f"<</Type /Page /Parent 2 0 R /Contents 4 0 R /Resources <<{resources}>> {page}>>",
             f"<</Length {len(content)}>> stream\n{content}\nendstream",
@@ -166,6 +167,18 @@ class TestPdf:
         sheet = read_page(pdf(f".1 0 0 .1 0 0 cm {content}", "/MediaBox [0 0 20 10] /UserUnit 10"), 1)
         assert (sheet.pixels.shape, ink(sheet)) == (plain.pixels.shape, near(ink(plain), plain))
         assert labels(sheet)["FV"] == near(labels(plain)["FV"], plain)
+
+    @pytest.mark.parametrize("name", [r"(Entw\374rfe)", "<FEFF041F043B0430043D>"])
+    @pytest.mark.parametrize("state", ["/OFF [6 0 R]", "/BaseState /OFF /ON [7 0 R]"])
+    def test_text_on_a_layer_that_is_off_is_no_label(self, pdf, state, name):
+        content = (
+            "/OC /A BDC BT /F 9 Tf 20 80 Td (old) Tj ET EMC /OC /B BDC BT /F 9 Tf 20 20 Td (new) Tj ET EMC"
+        )
+        more = [f"<</Type /OCG /Name {name}>>", "<</Type /OCG /Name (Tags)>>"]
+        layers = f"/OCProperties <</OCGs [6 0 R 7 0 R] /D <<{state}>> >>"
+        sheet = read_page(pdf(content, more=more, layers=layers), 1)
+        assert set(labels(sheet)) == {"new"}
+        assert ink(sheet) == near(labels(sheet)["new"], sheet)
 
     def test_text_splits_into_labels(self, pdf):
         content = (

@@ -1,8 +1,10 @@
 """The real text of a PDF page, gathered from characters into labels."""
 
+import ctypes
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
+from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -21,10 +23,10 @@ class _Character:
     angle: float
 
 
-def page_texts(page: pdfium.PdfPage) -> tuple[Text, ...]:
+def page_texts(page: pdfium.PdfPage, hidden_layers: Set[bytes]) -> tuple[Text, ...]:
     """The labels that lie on the page, with boxes in points from its top left as displayed."""
     labels: list[list[_Character]] = []
-    for character in _characters(page.get_textpage()):
+    for character in _characters(page.get_textpage(), hidden_layers):
         if labels and _continues(labels[-1][-1], character):
             labels[-1].append(character)
         else:
@@ -36,9 +38,11 @@ def page_texts(page: pdfium.PdfPage) -> tuple[Text, ...]:
     return tuple(t for t in texts if t.box[2] > 0 and t.box[3] > 0 and t.box[0] < width and t.box[1] < height)
 
 
-def _characters(text: pdfium.PdfTextPage) -> Iterator[_Character]:
+def _characters(text: pdfium.PdfTextPage, hidden_layers: Set[bytes]) -> Iterator[_Character]:
     space = ""
     for index in range(text.count_chars()):
+        if hidden_layers and not hidden_layers.isdisjoint(_layers(raw.FPDFText_GetTextObject(text, index))):
+            continue
         string = chr(min(raw.FPDFText_GetUnicode(text, index), 0x10FFFF))
         if string.isspace():
             space = " " if string not in "\r\n" else space
@@ -46,6 +50,15 @@ def _characters(text: pdfium.PdfTextPage) -> Iterator[_Character]:
             ink, cell = text.get_charbox(index), text.get_charbox(index, loose=True)
             yield _Character(space + string, ink, cell, raw.FPDFText_GetCharAngle(text, index))
             space = ""
+
+
+def _layers(item: Any) -> Iterator[bytes]:
+    """The names in an object's marks. The mark of optional content has its layer's."""
+    name, size = (ctypes.c_ubyte * 1024)(), ctypes.c_ulong()
+    for index in range(raw.FPDFPageObj_CountMarks(item)):
+        mark = raw.FPDFPageObj_GetMark(item, index)
+        if raw.FPDFPageObjMark_GetParamBlobValue(mark, b"Name", name, len(name), size):
+            yield bytes(name)[: size.value]
 
 
 def _continues(previous: _Character, following: _Character) -> bool:
