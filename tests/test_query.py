@@ -14,7 +14,9 @@ from spotting import centre, ingested, lattice, pictures, save
 
 from inkgraph import Crop, InputError, Limits
 from inkgraph.synthetic import SYMBOLS, Drawing, Pose, Symbol, cluttered_sheet, example, floor_plan
+from inkgraph.synthetic.shapes import line
 
+FLANGE = Symbol("flange", [line(-15j, 15j) + x for x in (-7, 7)])
 CHIRAL = ("bed", "desk", "pump", "transistor")
 DAMAGES = ("cracked", "grainy", "blurred", "yellowed", "negative")
 
@@ -52,12 +54,32 @@ def stretched():
     return lattice([Symbol("pump", *wide)] * 2, pitch=300, angle=25)
 
 
+def overwritten():
+    random, drawing = np.random.default_rng(1), Drawing(1800, 900)
+    for row, column in np.ndindex(3, 6):
+        x, y = 150 + 300 * column, 150 + 300 * row
+        drawing.plant(SYMBOLS["door"], Pose(x, y, random.uniform(0, 360), random.uniform(0.9, 1.4)))
+        drawing.write("RM-2046", x + random.uniform(-20, 20), y + random.uniform(-20, 20), height=24)
+    return drawing
+
+
+def piped():
+    """Thinning kinks each short plate where its pipe meets it."""
+    drawing = Drawing(1800, 200)
+    for column in range(12):
+        x = 80.3 + 140.1 * column
+        drawing.plant(FLANGE, Pose(x, 100 + column / 7), line_width=4)
+        drawing.draw(Symbol("pipes", [line(7 * side, 60 * side) + x + 100j for side in (-1, 1)]), 4)
+    return drawing
+
+
 @pytest.fixture(scope="module")
 def sheets(database, tmp_path_factory):
     drawings = {name: posed(name) for name in CHIRAL} | {kind: damaged(kind) for kind in DAMAGES}
     drawings |= {f"cluttered-{seed}": cluttered_sheet(900 + seed, SYMBOLS.values()) for seed in range(3)}
     drawings |= {"solid": floor_plan(900), "hollow": floor_plan(901, hollow=True)}
     drawings |= {"stretched": stretched(), "blank": Drawing(300, 200)}
+    drawings |= {"overwritten": overwritten(), "piped": piped()}
     drawings |= {"upright": lattice([SYMBOLS["table"], SYMBOLS["gate-valve"], SYMBOLS["hob"]], pitch=300)}
     with ingested(tmp_path_factory.mktemp("query"), drawings) as sheets:
         yield sheets
@@ -98,6 +120,16 @@ def test_symbols_crossed_by_lines_or_touching_walls_rank_first(sheets, names):
     limits = Limits([f"{name}.png" for name in names])
     results = sheets.archive.query(pictures(*SYMBOLS), k=100, limits=limits)
     assert sheets.judge(results.hits, *names).map >= 0.95
+
+
+def test_text_through_an_open_symbol_does_not_hide_it(sheets):
+    hits = sheets.query("overwritten", pictures("door")).hits
+    assert sheets.tally(hits, "overwritten", "door") == (18, 0, 0)
+
+
+def test_a_short_line_stays_whole_where_another_meets_it(sheets):
+    hits = sheets.query("piped", {"flange": example(FLANGE)}, k=12).hits
+    assert sheets.tally(hits, "piped", "flange") == (12, 0, 0)
 
 
 def test_the_best_k_are_the_head_of_all_and_the_cut_is_told(sheets):

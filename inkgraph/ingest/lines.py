@@ -69,7 +69,7 @@ def _extend(
             bend = abs(off_end) * length / (length + max(reach, 0.0))
             aligned = abs(off_end - off_start) <= 0.45 * (reach - start)
             joins = (
-                -2 <= start <= min(GAP, 0.5 * length, 5 + 0.15 * (length + reach)) and abs(off_start) <= SWAY
+                -2 <= start <= min(GAP, 0.7 * length, 5 + 0.15 * (length + reach)) and abs(off_start) <= SWAY
             )
             if aligned and joins and bend <= SWAY and reach > best_reach:
                 best, best_end, best_reach = s, end, reach

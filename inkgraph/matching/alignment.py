@@ -17,6 +17,7 @@ LENGTHWISE = 0.05  # the weight of a pull along a piece. More would lock a circl
 KNOTS = 4  # a bend is interpolated between KNOTS x KNOTS shifts, one in each lane
 STIFFNESS = 0.035  # how a knot resists, as a share of all the samples' weight
 PAGE_SAMPLES = 1024
+RUN = PLACED  # the further row of those: the length of the straight line that each lies on
 
 
 class Room(NamedTuple):
@@ -24,7 +25,7 @@ class Room(NamedTuple):
 
     pieces: Floats  # (MOST_PIECES, FIELDS) those around a pose
     placed: Floats  # (PLACED, n) the template's samples on the page
-    points: Floats  # (PLACED, PAGE_SAMPLES) samples of the page
+    points: Floats  # (RUN + 1, PAGE_SAMPLES) samples of the page
     overhangs: Floats  # by piece
     rows: Floats  # (7, n and more) what each sample asks of a fit or a bend
     system: Floats  # 7 x 8 by rows: the normal equations, and their solution
@@ -38,7 +39,7 @@ def room_for(template: Template) -> Room:
     return Room(
         np.empty((MOST_PIECES, FIELDS), np.float32),
         np.zeros((PLACED, count), np.float32),
-        np.zeros((PLACED, PAGE_SAMPLES), np.float32),
+        np.zeros((RUN + 1, PAGE_SAMPLES), np.float32),
         np.empty(MOST_PIECES, np.float32),
         np.empty((7, (count // WIDTH + 2) * WIDTH), np.float32),
         np.empty(56, np.float32),

@@ -9,7 +9,7 @@ from inkgraph.graphs import Floats
 from inkgraph.matching.affine import scale_of
 from inkgraph.matching.alignment import bend, room_for
 from inkgraph.matching.assignment import BEST, GAP, assign, gather, place
-from inkgraph.matching.evidence import REACH, tolerance_of
+from inkgraph.matching.measures import REACH, tolerance_of
 from inkgraph.matching.roles import CLUTTER
 from inkgraph.matching.template import Model
 from inkgraph.packing import PackedPage

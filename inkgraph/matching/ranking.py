@@ -10,7 +10,7 @@ from inkgraph.graphs import Floats, Indices
 from inkgraph.jit import jit
 from inkgraph.matching.affine import coincide, scale_of
 from inkgraph.matching.assignment import GAP, PLACED, assign, place
-from inkgraph.matching.evidence import REACH, tolerance_of
+from inkgraph.matching.measures import REACH, tolerance_of
 from inkgraph.matching.roles import BODY, MARK
 from inkgraph.matching.score import ACCEPTED
 from inkgraph.matching.template import Model

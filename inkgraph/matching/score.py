@@ -1,7 +1,7 @@
 """The score of a match: `exp(-penalty)`, where the penalty is a weighted sum of what speaks against it.
 
 Every term is a ratio that does not depend on the symbol's size or complexity, so that a score means
-the same for every example. `evidence` measures the terms, and docs/matching.md explains them.
+the same for every example. `evidence` and `surplus` measure the terms; docs/matching.md explains them.
 """
 
 import numpy as np

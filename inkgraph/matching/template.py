@@ -16,7 +16,7 @@ from inkgraph.tiles import SURE, SURE_LENGTH
 ROLE, THICKNESS, SHADE, SPAN = range(SURE + 1, SURE + 5)  # the last is the length of its stroke
 
 GOLDEN = (5**0.5 - 1) / 2
-PATHS = 20  # that are looked up
+PATHS = 24  # that are looked up
 TIPS = 12
 SAMPLES = 224
 SPACING = (2.5, 0.04)  # the least distance between samples, in pixels and as a share of the size

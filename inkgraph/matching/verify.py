@@ -12,17 +12,16 @@ from inkgraph.matching.affine import coincide, scale_of, squared_distance, stret
 from inkgraph.matching.alignment import Room, bend, fit, room_for
 from inkgraph.matching.assignment import assign, gather, place
 from inkgraph.matching.evidence import (
-    REACH,
     count_overhangs,
     judge_absence,
     judge_fills,
     judge_fit,
-    judge_page,
     judge_pose,
     judge_strokes,
-    tolerance_of,
 )
+from inkgraph.matching.measures import REACH, tolerance_of
 from inkgraph.matching.roles import MARK
+from inkgraph.matching.surplus import judge_surplus
 from inkgraph.matching.template import SURROUND, Template
 from inkgraph.packing import PackedPage
 
@@ -189,5 +188,5 @@ def _examine(
     holder = judge_strokes(page, template, pose, pieces, room, terms)
     if _penalty(terms, weights) > limit:
         return False
-    judge_page(page, template, pose, pieces, room, holder, terms)
+    judge_surplus(page, template, pose, pieces, room, holder, terms)
     return _penalty(terms, weights) <= limit
