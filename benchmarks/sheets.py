@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from inkgraph import Archive
+from inkgraph import Archive, synthetic
 from inkgraph.evaluation.scoring import Truth
 from inkgraph.synthetic import cluttered_sheet, generate_symbols, write_labelled_set, zipf
 from inkgraph.synthetic.drawing import Drawing
@@ -66,12 +66,14 @@ def ingest_rate(opened: Archive, folder: Path) -> float:
 
 
 def labelled_sets(folder: Path) -> list[Path]:
-    """Twenty sheets of 4 MP, and two dense ones nine times as large. No setting was tuned on them."""
+    """Twenty sheets of 4 MP, two dense ones nine times as large, and twenty with open and twin symbols."""
     symbols = generate_symbols(16, seed=7)
     small = [cluttered_sheet(700_000 + seed, symbols) for seed in range(38)]
     write_labelled_set(folder / "small", small[:20], symbols)
     write_labelled_set(folder / "dense", [_mosaic(small[20:29]), _mosaic(small[29:])], symbols)
-    return [folder / "small", folder / "dense"]
+    drawn = list(synthetic.SYMBOLS.values())
+    write_labelled_set(folder / "drawn", (cluttered_sheet(800_000 + n, drawn) for n in range(20)), drawn)
+    return [folder / name for name in ("small", "dense", "drawn")]
 
 
 def _mosaic(parts: list[Drawing]) -> Drawing:

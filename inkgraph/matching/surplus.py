@@ -93,23 +93,29 @@ def judge_surplus(
     count = _sample_page(template, pose, pieces, max(3.0, size / 24), points)
     assign(points, count, room.placed.T, REACH * tolerance)
     _keep_surplus(strokes, pieces, points, count, tolerance, tone)
-    extra = marks = entering = attached = in_crop = 0.0
+    extra = marks = entering = attached = in_crop = written = leaving = 0.0
     for i in range(count):
         if points[LENGTH, i] == 0:
             continue
-        k, run = int(points[STROKE, i]), points[RUN, i] / size
-        s, length = int(pieces[k, STROKE]), points[LENGTH, i] * (1 - OVERPRINTED * _writing(points, count, i))
+        k, run, length = int(points[STROKE, i]), points[RUN, i] / size, points[LENGTH, i]
+        s, forgiven = int(pieces[k, STROKE]), length * OVERPRINTED * _writing(points, count, i)
         u, v = move_back(pose, points[X, i], points[Y, i])
         if look(outside, template.origin, u, v) * scale > tolerance:
-            attached += length * (run < WIRE) * (strokes[s, COMPONENT] == owner)
-            in_crop += length * (run < DETAIL) * _within(template.crop, u, v)
+            touches = strokes[s, COMPONENT] == owner
+            attached, leaving = (
+                attached + (length - forgiven) * (run < WIRE) * touches,
+                leaving + forgiven * touches,
+            )
+            in_crop += (length - forgiven) * (run < DETAIL) * _within(template.crop, u, v)
         elif overhangs[k]:
             entering += length * (overhangs[k] == 1)
-            extra += length * (run < WIRE) * PART
+            extra += (length - forgiven) * (run < WIRE) * PART
         elif strokes[s, EXTENT] < letter or _within(template.lettering, u, v):
-            marks += points[LENGTH, i]
+            marks += length
         else:
-            extra += length
+            extra, written = extra + length, written + forgiven
+    # Dense strokes that stay within a small symbol are its own detail, such as hatching.
+    extra -= written * clip(max(2 * leaving / LETTERS, size / (2 * LETTERS) - 2), 0.0, 1.0)
     body, lettered = template.lengths[BODY] * scale, template.lengths[MARK] * scale
     terms[score.EXTRA], terms[score.ENTERING] = extra / (body + lettered), entering / (body + lettered)
     terms[score.ATTACHED], terms[score.IN_CROP] = attached / (attached + body), in_crop / (in_crop + size)
