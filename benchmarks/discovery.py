@@ -14,6 +14,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
+from labelled import iou_of
+
 from inkgraph import Archive
 from inkgraph.evaluation.scoring import Truth, located, score
 from inkgraph.evaluation.truth import read_truth
@@ -23,7 +25,7 @@ from inkgraph.types.discovery import Discovery
 FIRST, ENOUGH = 40, 0.8
 
 
-def best_symbols(found: Discovery, truth: list[Truth]) -> dict[str, tuple[float, int]]:
+def best_symbols(found: Discovery, truth: list[Truth], iou: float) -> dict[str, tuple[float, int]]:
     """For each class, the best F1 and the symbol that has it."""
     best = {}
     for label in sorted({row.label for row in truth}):
@@ -31,7 +33,7 @@ def best_symbols(found: Discovery, truth: list[Truth]) -> dict[str, tuple[float,
         renamed = (
             (s.id, [replace(hit, query=label) for hit in s.occurrences]) for s in found.symbols[:FIRST]
         )
-        best[label] = max(((score(hits, own).overall.f1, id) for id, hits in renamed), default=(0, 0))
+        best[label] = max(((score(hits, own, iou).overall.f1, id) for id, hits in renamed), default=(0, 0))
     return best
 
 
@@ -42,7 +44,7 @@ def measure(folder: Path, archive: Archive) -> None:
     elapsed, processor = time.perf_counter() - start, time.process_time() - processor
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     truth = located(read_truth(folder / "truth.csv"), [document.path for document in documents])
-    best = best_symbols(found, truth)
+    best = best_symbols(found, truth, iou_of(folder))
     for label, (f1, id) in best.items():
         print(f"{label:24} F1 {f1:.2f}  symbol {id}")
     print(

@@ -26,13 +26,16 @@ PEERS = {  # whether it is told each symbol's own scales, and its angles
 def measure(folder: Path, raced: int) -> None:
     """The folder has pages/, queries/ and truth.csv, and may have another `iou` in scoring.json."""
     print(folder.name)
-    settings = folder / "scoring.json"
-    iou = json.loads(settings.read_text())["iou"] if settings.exists() else IOU
     with Archive(f"benchmark-{uuid4().hex}") as archive:
         try:
-            _measure(archive, folder, iou, raced)
+            _measure(archive, folder, iou_of(folder), raced)
         finally:
             archive.drop()
+
+
+def iou_of(folder: Path) -> float:
+    settings = folder / "scoring.json"
+    return json.loads(settings.read_text())["iou"] if settings.exists() else IOU
 
 
 def _measure(archive: Archive, folder: Path, iou: float, raced: int) -> None:
