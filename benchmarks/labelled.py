@@ -1,6 +1,7 @@
 """Accuracy and time on a labelled set, beside template matching."""
 
 import json
+import random
 import statistics
 from collections import Counter
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from inkgraph import Archive
 from inkgraph.evaluation.scoring import IOU, Truth, located, score
 from inkgraph.evaluation.truth import read_truth
 
-RACED = 16  # examples at most, for the peer is slow
+PATIENCE = 40  # seconds, after which the slowest peer is given no further example
 PEERS = {  # whether it is told each symbol's own scales, and its angles
     "the set's scales": (False, False),
     "each symbol's scales": (True, False),
@@ -23,12 +24,12 @@ PEERS = {  # whether it is told each symbol's own scales, and its angles
 }
 
 
-def measure(folder: Path, raced: int) -> None:
+def measure(folder: Path) -> None:
     """The folder has pages/, queries/ and truth.csv, and may have another `iou` in scoring.json."""
     print(folder.name)
     with Archive(f"benchmark-{uuid4().hex}") as archive:
         try:
-            _measure(archive, folder, iou_of(folder), raced)
+            _measure(archive, folder, iou_of(folder))
         finally:
             archive.drop()
 
@@ -38,7 +39,7 @@ def iou_of(folder: Path) -> float:
     return json.loads(settings.read_text())["iou"] if settings.exists() else IOU
 
 
-def _measure(archive: Archive, folder: Path, iou: float, raced: int) -> None:
+def _measure(archive: Archive, folder: Path, iou: float) -> None:
     examples = sorted((folder / "queries").iterdir())
     seconds, _ = timed(archive.ingest, folder / "pages")
     documents = archive.documents()
@@ -52,7 +53,7 @@ def _measure(archive: Archive, folder: Path, iou: float, raced: int) -> None:
     row("--all, per example and page, warm", f"{1000 * _pace(archive, examples):.2f} ms")
     row("  with one example in each call", f"{1000 * alone / pages:.2f} ms")
     process_row("count", "count", folder / "queries", "--archive", archive.name)
-    race(archive, examples, truth, iou, raced)
+    race(archive, examples, truth, iou)
 
 
 def _pace(archive: Archive, examples: Sequence[Path]) -> float:
@@ -63,30 +64,39 @@ def _pace(archive: Archive, examples: Sequence[Path]) -> float:
     )
 
 
-def race(
-    archive: Archive, examples: Sequence[Path], truth: list[Truth], iou: float, most: int = RACED
-) -> None:
+def race(archive: Archive, examples: Sequence[Path], truth: list[Truth], iou: float) -> None:
     """Both are given the same examples. The peer searches only the fullest page."""
     ((place, _),) = Counter((each.document, each.page) for each in truth).most_common(1)
-    raced = [file for file in examples if any(each.label == file.stem for each in truth)]
-    raced = raced[:: -(-len(raced) // most)]
-    names = {file.stem for file in raced}
-    local = [each for each in truth if (each.document, each.page) == place and each.label in names]
-    hits, page = archive.query(raced, k=1000).hits, Page(*place)
-    rankings = score(hits, truth, iou).symbols
-    own_map = score([hit for hit in hits if (hit.document, hit.page) == place], local, iou).map
+    hits, page = archive.query(examples, k=1000).hits, Page(*place)
+    local, rankings = (
+        [each for each in truth if (each.document, each.page) == place],
+        score(hits, truth, iou).symbols,
+    )
     known = {
-        name: list(compress((h for h in hits if h.query == name), rankings[name].right)) for name in names
+        file: list(compress((hit for hit in hits if hit.query == file.stem), rankings[file.stem].right))
+        for file in examples
+        if any(each.label == file.stem for each in local)
     }
+    raced = random.Random(0).sample(list(known), len(known))
     for told, (knows_scales, knows_angles) in PEERS.items():
-        runs = []
-        for file in raced:
-            scales = [hit.scale for name in ([file.stem] if knows_scales else names) for hit in known[name]]
-            runs.append(timed(TemplateMatcher(file, known[file.stem], scales, knows_angles).search, page))
-        seconds = statistics.mean(spent for spent, _ in runs)
-        ratio, peer_map = (
-            seconds / _pace(archive, raced),
-            score([h for _, own in runs for h in own], local, iou).map,
+        seconds, found = 0.0, []
+        for done, file in enumerate(raced, 1):
+            scales = [hit.scale for other in ([file] if knows_scales else known) for hit in known[other]]
+            spent, own = timed(TemplateMatcher(file, known[file], scales, knows_angles).search, page)
+            seconds, found = seconds + spent, found + own
+            if seconds > PATIENCE and not knows_scales:
+                raced = raced[:done]
+                break
+        wanted, pace = (
+            [each for each in local if each.label in {file.stem for file in raced}],
+            seconds / len(raced),
         )
-        row(f"peer told {told}: per example and page", f"{1000 * seconds:.0f} ms, {ratio:.0f} times ours")
-        row(f"  mAP of {len(raced)} examples there: ours / peer", f"{own_map:.3f} / {peer_map:.3f}")
+        ours, theirs = (
+            score(each, wanted, iou).map
+            for each in ([h for h in hits if (h.document, h.page) == place], found)
+        )
+        row(
+            f"peer told {told}: per example and page",
+            f"{1000 * pace:.0f} ms, {pace / _pace(archive, raced):.0f} times ours",
+        )
+        row(f"  mAP of {len(raced)} examples there: ours / peer", f"{ours:.3f} / {theirs:.3f}")

@@ -19,10 +19,9 @@ if __name__ == "__main__":
     parser.add_argument("work", type=Path, help="where the generated sheets are kept between runs")
     parser.add_argument("--sheets", type=int, nargs="+", default=[], help="multiples of 100")
     parser.add_argument("--set", type=Path, nargs="+", default=[])
-    parser.add_argument("--raced", type=int, default=labelled.RACED, help="examples that the peer is given")
     options = parser.parse_args()
     work, is_default = options.work.resolve(), not options.set and not options.sheets
     for folder in sheets.labelled_sets(work) if is_default else options.set:
-        labelled.measure(folder.resolve(), options.raced)
+        labelled.measure(folder.resolve())
     for size in (100, 1000) if is_default else options.sheets:
         scale.measure(work, size)
