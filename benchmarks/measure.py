@@ -23,8 +23,11 @@ def row(name: str, value: str) -> None:
 
 
 def process_row(name: str, *arguments: object) -> None:
-    """Time a whole command, the better of two runs."""
-    seconds, megabytes = min(_command(*arguments) for _ in range(2))
+    """Time a whole command: the median of seven runs, or of those that ten seconds allow."""
+    runs: list[tuple[float, float]] = []
+    while len(runs) < 7 and sum(seconds for seconds, _ in runs) < 10:
+        runs.append(_command(*arguments))
+    seconds, megabytes = sorted(runs)[len(runs) // 2]
     row(f"whole process: {name}", f"{seconds:.2f} s, {megabytes:.0f} MB")
 
 
