@@ -16,6 +16,8 @@ from inkgraph.cypher.connection import Database
 from inkgraph.cypher.java import QUICK_COMPILER
 from inkgraph.cypher.server import Server
 
+pytest_plugins = ["vectors"]
+
 
 def pytest_addoption(parser):
     parser.addoption("--container", action="store_true", help="test against Neo4j in Docker")
