@@ -16,7 +16,7 @@ from PIL import Image, ImageDraw
 from inkgraph.exports.pictures import colour_of
 from inkgraph.exports.takeoff import Takeoff, standing
 from inkgraph.ingest.files import has_changed
-from inkgraph.ingest.readers.pdf_catalogue import catalogue_of
+from inkgraph.ingest.readers.pdf_catalogue import setup_of
 from inkgraph.sheet import Placement
 from inkgraph.types.documents import Document
 from inkgraph.types.hits import Hit
@@ -60,7 +60,7 @@ def _append(
         with closing(pdfium.PdfDocument(document.path)) as source:
             pdf.import_pages(source, [number - 1 for number in numbers])  # at once, so they share their fonts
         for index, number in enumerate(numbers, len(pdf) - len(numbers)):
-            page, step = pdf[index], catalogue_of(Path(document.path)).unit(number) / GRID
+            page, step = pdf[index], setup_of(Path(document.path), number).unit / GRID
             yield page, Placement(page.get_width() * step, page.get_height() * step)
         return
     if is_pdf:

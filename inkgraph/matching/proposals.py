@@ -14,7 +14,7 @@ from inkgraph.matching.template import PATHS
 
 LEAST_FOUND = 0.8  # of the bits that the example needs
 UNEXPECTED = 0.4  # what a bit that the example lacks costs, against one that it needs
-CLUTTER = 0.07  # and the most that all such bits cost, for text may cover a whole sketch
+MOST_UNEXPECTED = 0.07  # and the most that all such bits cost, for text may cover a whole sketch
 LEAST_LIKENESS = 0.72
 RUNNER_UP = 0.05  # how much less alike than a path's best frame another may be
 ALL = (~np.uint64(0),) * 4
@@ -100,7 +100,7 @@ def _compare(
             )
         for i in range(count):
             k = passed[i]
-            clutter = min(UNEXPECTED * _shared(sketch, sketches, k, UNWANTED), CLUTTER * needed[k])
+            clutter = min(UNEXPECTED * _shared(sketch, sketches, k, UNWANTED), MOST_UNEXPECTED * needed[k])
             alike[i] = (_shared(sketch, sketches, k, NEEDED) - clutter) / needed[k] - bias[k]
             best[path[k]] = max(best[path[k]], alike[i])
         for i in range(count):

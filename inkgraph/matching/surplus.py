@@ -102,10 +102,8 @@ def judge_surplus(
         u, v = move_back(pose, points[X, i], points[Y, i])
         if look(outside, template.origin, u, v) * scale > tolerance:
             touches = strokes[s, COMPONENT] == owner
-            attached, leaving = (
-                attached + (length - forgiven) * (run < WIRE) * touches,
-                leaving + forgiven * touches,
-            )
+            attached += (length - forgiven) * (run < WIRE) * touches
+            leaving += forgiven * touches
             in_crop += (length - forgiven) * (run < DETAIL) * _within(template.crop, u, v)
         elif overhangs[k]:
             entering += length * (overhangs[k] == 1)

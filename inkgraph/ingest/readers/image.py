@@ -13,7 +13,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from PIL import TiffImagePlugin as tiff
 from PIL.ExifTags import Base as Tag
 
-from inkgraph.ingest.readers.limits import MAX_PAGES, MAX_PIXELS, Refusal, check
+from inkgraph.ingest.readers.limits import MAX_PAGES, MAX_PIXELS, Refusal, check, check_page
 from inkgraph.ingest.readers.pixels import COLOUR_PIXELS, Pixels, assemble, ground_for
 from inkgraph.sheet import Placement, Sheet
 
@@ -34,8 +34,7 @@ def count_pages(path: Path) -> int:
 def read_page(path: Path, number: int) -> Sheet:
     with _opened(path) as image:
         frames = _page_frames(image)
-        if not 1 <= number <= len(frames):
-            raise Refusal(f"it has no page {number}")
+        check_page(number, len(frames))
         image.seek(frames[number - 1])
         check(image.width * image.height, MAX_PIXELS, "pixels on a page")
         aspect, is_cut = _pixel_aspect(image), _is_cut_to_8_bits(image)

@@ -16,7 +16,7 @@ import pypdfium2.raw as raw
 from inkgraph.ingest.readers.framing import SYMBOL_SHAPES, View, symbol_view
 from inkgraph.ingest.readers.limits import MAX_FORM_DEPTH, MAX_PIXELS, MAX_SHAPES, Refusal, check, check_page
 from inkgraph.ingest.readers.pdf_annotations import hide_highlights
-from inkgraph.ingest.readers.pdf_catalogue import Catalogue, catalogue_of
+from inkgraph.ingest.readers.pdf_catalogue import PageSetup, setup_of
 from inkgraph.ingest.readers.pdf_text import page_texts
 from inkgraph.ingest.readers.pixels import (
     COLOUR_PIXELS,
@@ -63,24 +63,24 @@ def count_pages(path: Path) -> int:
 
 def read_page(path: Path, number: int) -> Sheet:
     with _opened(path) as document:
-        page, catalogue = _page(document, number), catalogue_of(path)
-        return _in_points(_whole_page(page, _survey(page), catalogue.unit(number)), page, catalogue, number)
+        page, setup = _page(document, number), setup_of(path, number)
+        return _in_points(_whole_page(page, _survey(page), setup.unit), page, setup)
 
 
 def read_example(path: Path) -> Sheet:
     with _opened(path) as document:
-        page, catalogue = _page(document, 1), catalogue_of(path)
+        page, setup = _page(document, 1), setup_of(path, 1)
         contents = _survey(page)
-        sheet = _whole_page(page, contents, catalogue.unit(1))
+        sheet = _whole_page(page, contents, setup.unit)
         if 0 < contents.shapes <= SYMBOL_SHAPES and sheet.pixels.ndim == 2 and (ink := ink_box(sheet.pixels)):
             page = _page(document, 1)  # Afresh, for the hairlines were widened to suit the whole page.
             sheet = _vector_sheet(page, _survey(page), symbol_view(sheet.placement.box(ink)))
-        return _in_points(sheet, page, catalogue, 1)
+        return _in_points(sheet, page, setup)
 
 
-def _in_points(sheet: Sheet, page: pdfium.PdfPage, catalogue: Catalogue, number: int) -> Sheet:
+def _in_points(sheet: Sheet, page: pdfium.PdfPage, setup: PageSetup) -> Sheet:
     """The sheet with its text, from the page's own units."""
-    unit, shown = catalogue.unit(number), page_texts(page, catalogue.hidden_layers)
+    unit, shown = setup.unit, page_texts(page, setup.hidden_layers)
     texts = tuple(replace(text, box=Placement(unit, unit).box(text.box)) for text in shown)
     placement = Placement(*(unit * value for value in astuple(sheet.placement)))
     return replace(sheet, placement=placement, texts=texts)

@@ -12,28 +12,29 @@ from pypdf import PdfReader
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # It remarks on every flaw that it gets past.
 
 
-class Catalogue(NamedTuple):
-    units: dict[int, float]  # by page
+class PageSetup(NamedTuple):
+    """How one page is to be read."""
+
+    unit: float  # points in one of its units; sheets over 200 inches long have more than 1
     hidden_layers: frozenset[bytes]  # undecoded, for PDFium and pypdf decode names differently
 
-    def unit(self, number: int) -> float:
-        """Points in one unit of a page. Sheets over 200 inches long have more than 1."""
-        return unit if 0 < (unit := self.units.get(number, 1.0)) < math.inf else 1.0
 
-
-def catalogue_of(path: Path) -> Catalogue:
+def setup_of(path: Path, number: int) -> PageSetup:
     status = path.stat()
-    return _read(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+    units, hidden = _read(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+    unit = units.get(number, 1.0)
+    return PageSetup(unit if 0 < unit < math.inf else 1.0, hidden)
 
 
 @lru_cache(maxsize=1)
-def _read(path: Path, _version: tuple[int, ...]) -> Catalogue:
+def _read(path: Path, _version: tuple[int, ...]) -> tuple[dict[int, float], frozenset[bytes]]:
     units, hidden = {}, frozenset[bytes]()
     with suppress(Exception), path.open("rb") as file:  # PDFium reads damaged files that pypdf does not.
         reader = PdfReader(file)
         units = {number: float(page.user_unit) for number, page in enumerate(reader.pages, 1)}
-        hidden = _hidden_layers(reader.root_object["/OCProperties"])
-    return Catalogue(units, hidden)
+        if "/OCProperties" in reader.root_object:
+            hidden = _hidden_layers(reader.root_object["/OCProperties"])
+    return units, hidden
 
 
 def _hidden_layers(layers: Any) -> frozenset[bytes]:
