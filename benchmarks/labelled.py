@@ -12,7 +12,7 @@ from uuid import uuid4
 from measure import process_row, row, timed
 from template_matching import Page, TemplateMatcher
 
-from inkgraph import Archive
+from inkgraph import Archive, Hit
 from inkgraph.evaluation.scoring import IOU, Truth, located, score
 from inkgraph.evaluation.truth import read_truth
 
@@ -68,35 +68,33 @@ def race(archive: Archive, examples: Sequence[Path], truth: list[Truth], iou: fl
     """Both are given the same examples. The peer searches only the fullest page."""
     ((place, _),) = Counter((each.document, each.page) for each in truth).most_common(1)
     hits, page = archive.query(examples, k=1000).hits, Page(*place)
-    local, rankings = (
-        [each for each in truth if (each.document, each.page) == place],
-        score(hits, truth, iou).symbols,
-    )
+    rankings = score(hits, truth, iou).symbols
+    local = [each for each in truth if (each.document, each.page) == place]
+    own = [hit for hit in hits if (hit.document, hit.page) == place]
     known = {
         file: list(compress((hit for hit in hits if hit.query == file.stem), rankings[file.stem].right))
         for file in examples
         if any(each.label == file.stem for each in local)
     }
     raced = random.Random(0).sample(list(known), len(known))
-    for told, (knows_scales, knows_angles) in PEERS.items():
-        seconds, found = 0.0, []
-        for done, file in enumerate(raced, 1):
-            scales = [hit.scale for other in ([file] if knows_scales else known) for hit in known[other]]
-            spent, own = timed(TemplateMatcher(file, known[file], scales, knows_angles).search, page)
-            seconds, found = seconds + spent, found + own
-            if seconds > PATIENCE and not knows_scales:
-                raced = raced[:done]
-                break
-        wanted, pace = (
-            [each for each in local if each.label in {file.stem for file in raced}],
-            seconds / len(raced),
-        )
-        ours, theirs = (
-            score(each, wanted, iou).map
-            for each in ([h for h in hits if (h.document, h.page) == place], found)
-        )
-        row(
-            f"peer told {told}: per example and page",
-            f"{1000 * pace:.0f} ms, {pace / _pace(archive, raced):.0f} times ours",
-        )
+    for told, knowledge in PEERS.items():
+        raced, seconds, found = _run_peer(page, raced, known, *knowledge)
+        wanted = [each for each in local if each.label in {file.stem for file in raced}]
+        ratio = seconds / _pace(archive, raced)
+        ours, theirs = score(own, wanted, iou).map, score(found, wanted, iou).map
+        row(f"peer told {told}: per example and page", f"{1000 * seconds:.0f} ms, {ratio:.0f} times ours")
         row(f"  mAP of {len(raced)} examples there: ours / peer", f"{ours:.3f} / {theirs:.3f}")
+
+
+def _run_peer(
+    page: Page, files: list[Path], known: dict[Path, list[Hit]], knows_scales: bool, knows_angles: bool
+) -> tuple[list[Path], float, list[Hit]]:
+    """The examples that the peer got through, its seconds for each, and its hits."""
+    done, seconds, found = [], 0.0, []
+    for file in files:
+        scales = [hit.scale for other in ([file] if knows_scales else known) for hit in known[other]]
+        spent, hits = timed(TemplateMatcher(file, known[file], scales, knows_angles).search, page)
+        done, seconds, found = [*done, file], seconds + spent, found + hits
+        if seconds > PATIENCE and not knows_scales:
+            break
+    return done, seconds / len(done), found

@@ -1,7 +1,7 @@
 """Measures ingest and search beside template matching. docs/performance.md has the method and the figures.
 
 python benchmarks/run.py WORK                  generated sheets: labelled sets, archives of 100 and 1,000
-python benchmarks/run.py WORK --sheets 10000   about an hour the first time; it resumes if stopped
+python benchmarks/run.py WORK --sheets 10000   about 40 minutes the first time; it resumes if stopped
 python benchmarks/run.py WORK --set DIR...     labelled sets, each with pages/, queries/ and truth.csv
 """
 
